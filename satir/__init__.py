@@ -1,0 +1,1 @@
+"""SatIR finds the clinical trials that a patient can join, and shows why."""

@@ -1,0 +1,5 @@
+"""The one error that users are meant to see."""
+
+
+class SatirError(Exception):
+    """Something the user can put right. The message names the file, the place and the cause."""

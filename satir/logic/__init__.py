@@ -1,0 +1,1 @@
+"""Formulas over clinical atoms, and their forms as SMT-LIB and as clauses."""

@@ -1,0 +1,94 @@
+"""The smallest things that a criterion can say of a patient.
+
+Meaning lives in these fields. The names that a program gives its variables carry none.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from satir.logic.intervals import NOW, Interval, Window
+
+# Concepts that every terminology has.
+AGE = "SATIR:age"  # In years, as a real number: an 80-year-old is in [80, 81), and "over 80" starts at 81.
+FEMALE = "SATIR:female"
+MALE = "SATIR:male"
+
+
+class Relation(StrEnum):
+    """How a patient stands to a concept."""
+
+    FINDING = "finding"  # Has it, however that is known. Sex and pregnancy are findings.
+    DIAGNOSIS = "diagnosis"
+    SYMPTOM = "symptom"
+    SUSPICION = "suspicion"
+    UNDERGONE = "undergone"
+    UNDERGOING = "undergoing"
+    PLANNED = "planned"
+    TAKEN = "taken"
+    TAKING = "taking"
+    EXPOSED = "exposed"
+    ALLERGIC = "allergic"
+    FAMILY_HISTORY = "family_history"
+    BIOMARKER = "biomarker"  # Positive, mutated or amplified. Its negation is negative or wild-type.
+
+
+class Aspect(StrEnum):
+    """Which number about a concept is meant."""
+
+    VALUE = "value"  # In the measurement's canonical unit, or the rank on its ordinal scale.
+    TIMES_UPPER = "times_upper"  # The value over the upper limit of normal.
+    TIMES_LOWER = "times_lower"  # The value over the lower limit of normal.
+    DURATION = "duration"  # Days since a condition or a treatment began.
+    COUNT = "count"  # Episodes, cycles or lines of it.
+    STAGE = "stage"  # A disease's stage: III is [30, 40), IIIA is [31, 32), IIIB is [32, 33).
+
+
+@dataclass(frozen=True, slots=True)
+class Has:
+    """The patient stood in `relation` to `concept`, or a kind of it, at some time in `window`."""
+
+    relation: Relation
+    concept: str
+    window: Window = NOW
+    qualifiers: tuple[str, ...] = ()  # Sorted names from the qualifier table; all must hold.
+    besides: tuple[str, ...] = ()  # Concepts that do not count: "cancer other than melanoma".
+    approximate: bool = False  # Linked by similarity, so that no fact proves or refutes it.
+    kind: Literal["has"] = field(default="has", repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """A number about the patient, as it is today."""
+
+    concept: str
+    aspect: Aspect = Aspect.VALUE
+    kind: Literal["measure"] = field(default="measure", repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Within:
+    """A number about the patient lies in a range."""
+
+    measure: Measure
+    interval: Interval
+    kind: Literal["within"] = field(default="within", repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """Words that were not understood: a free Boolean, never shared between requirements."""
+
+    text: str
+    kind: Literal["opaque"] = field(default="opaque", repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Waived:
+    """Something not tested at pre-screening, such as consent. It takes the value that favours the patient."""
+
+    text: str
+    kind: Literal["waived"] = field(default="waived", repr=False, compare=False)
+
+
+Atom = Has | Within | Opaque | Waived

@@ -1,0 +1,95 @@
+"""Formulas over atoms. Build them with the lower-case functions, which flatten and fold constants."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Discriminator
+
+from satir.logic.atoms import Atom, Has, Opaque, Waived, Within
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    part: "Formula"
+    kind: Literal["not"] = field(default="not", repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class AtLeast:
+    """At least `count` of the parts hold: one is a disjunction, and all of them a conjunction."""
+
+    count: int
+    parts: tuple["Formula", ...]
+    kind: Literal["at_least"] = field(default="at_least", repr=False, compare=False)
+
+
+Formula = Annotated[Has | Within | Opaque | Waived | Not | AtLeast, Discriminator("kind")]
+
+TRUE = AtLeast(0, ())
+FALSE = AtLeast(1, ())
+
+
+def at_least(count: int, parts: Iterable[Formula]) -> Formula:
+    given = list(parts)
+    count -= given.count(TRUE)
+    kept = [part for part in given if part not in (TRUE, FALSE)]
+    if count <= 0:
+        return TRUE
+    if count > len(kept):
+        return FALSE
+    if count not in (1, len(kept)):
+        return AtLeast(count, tuple(kept))
+    conjunction = count == len(kept)
+    flat: dict[Formula, None] = {}
+    for part in kept:
+        alike = isinstance(part, AtLeast) and part.count == (len(part.parts) if conjunction else 1)
+        flat.update(dict.fromkeys(part.parts if isinstance(part, AtLeast) and alike else [part]))
+    return next(iter(flat)) if len(flat) == 1 else AtLeast(len(flat) if conjunction else 1, tuple(flat))
+
+
+def all_of(*parts: Formula) -> Formula:
+    return at_least(len(parts), parts)
+
+
+def any_of(*parts: Formula) -> Formula:
+    return at_least(1, parts)
+
+
+def negate(formula: Formula) -> Formula:
+    if isinstance(formula, Not):
+        return formula.part
+    if formula in (TRUE, FALSE):
+        return FALSE if formula == TRUE else TRUE
+    return Not(formula)
+
+
+def implies(condition: Formula, consequence: Formula) -> Formula:
+    return any_of(negate(condition), consequence)
+
+
+def literals(formula: Formula, positive: bool = True) -> Iterator[tuple[Atom, bool]]:
+    """Every occurrence of an atom, and whether its being true helps the formula to hold."""
+    if isinstance(formula, Not):
+        yield from literals(formula.part, not positive)
+    elif isinstance(formula, AtLeast):
+        for part in formula.parts:
+            yield from literals(part, positive)
+    else:
+        yield formula, positive
+
+
+def rewrite(formula: Formula, change: Callable[[Atom, bool], Formula], positive: bool = True) -> Formula:
+    """Replace each atom by what `change` makes of it and its polarity."""
+    if isinstance(formula, Not):
+        return negate(rewrite(formula.part, change, not positive))
+    if isinstance(formula, AtLeast):
+        return at_least(formula.count, (rewrite(part, change, positive) for part in formula.parts))
+    return change(formula, positive)
+
+
+def waive(formula: Formula) -> Formula:
+    """Give each waived atom its favourable value."""
+    return rewrite(
+        formula, lambda atom, positive: (TRUE if positive else FALSE) if isinstance(atom, Waived) else atom
+    )

@@ -1,0 +1,1 @@
+"""From a note or a FHIR bundle to facts."""
