@@ -1,0 +1,1 @@
+"""What criteria and notes share: mentions, quantities, time, qualifiers, biomarkers and scales."""

@@ -1,0 +1,74 @@
+"""Cue lists as data: a table of phrases, matched longest first.
+
+A phrase matches whatever the lexemes' types are, so a cue is still found where the dictionary also knows its words,
+but it never starts or ends inside a lexeme. Case and hyphens are ignored; nothing is stemmed.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from satir.language.lexemes import Span
+from satir.language.tokens import split
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase(Generic[T]):
+    """`lexemes[first:stop]` spell a phrase of the table."""
+
+    first: int
+    stop: int
+    value: T
+
+
+@dataclass(slots=True)
+class _Node(Generic[T]):
+    children: dict[str, "_Node[T]"] = field(default_factory=dict)
+    values: list[T] = field(default_factory=list)
+
+
+class PhraseTable(Generic[T]):
+    """Phrases, each with a value. A phrase that is listed twice keeps both values, in order."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        self._root: _Node[T] = _Node()
+        for phrase, value in entries:
+            words = [token.word for token in split(phrase)]
+            node = self._root
+            for position, word in enumerate(words):
+                if word != "-" or position in (0, len(words) - 1):
+                    node = node.children.setdefault(word, _Node())
+            node.values.append(value)
+
+    def all_at(self, lexemes: Sequence[Span], first: int) -> list[Phrase[T]]:
+        """Every phrase that starts at `lexemes[first]`, the longest first."""
+        found: list[Phrase[T]] = []
+        node = self._root
+        for index in range(first, len(lexemes)):
+            before = node
+            for word in lexemes[index].words:
+                if word in node.children:
+                    node = node.children[word]
+                elif word != "-" or node is self._root or (node is before and lexemes[index - 1].words == ("-",)):
+                    return found
+            if node is not before:
+                found[:0] = [Phrase(first, index + 1, value) for value in node.values]
+        return found
+
+    def at(self, lexemes: Sequence[Span], first: int) -> Phrase[T] | None:
+        """The longest phrase that starts at `lexemes[first]`."""
+        if first >= len(lexemes) or lexemes[first].words[0] not in self._root.children:
+            return None
+        found = self.all_at(lexemes, first)
+        return found[0] if found else None
+
+    def find(self, lexemes: Sequence[Span]) -> Iterator[Phrase[T]]:
+        """The longest phrases from left to right, none overlapping."""
+        index = 0
+        while index < len(lexemes):
+            phrase = self.at(lexemes, index)
+            if phrase:
+                yield phrase
+            index = phrase.stop if phrase else index + 1
