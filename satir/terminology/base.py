@@ -1,0 +1,106 @@
+"""Reads a terminology file, as `writer` lays it out.
+
+The file is a zip of tries and arrays with a JSON manifest. Opening it makes no object for any one concept
+or term, so it takes milliseconds at any size. A concept's row in every array is its place in the `ids` trie.
+"""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import marisa_trie
+
+from satir.errors import SatirError
+from satir.terminology.concepts import Kind
+
+FORMAT = "satir-terminology"
+VERSION = 1
+KINDS = tuple(Kind)
+TRIES = ("ids", "labels", "keys", "codes")
+TERMS = "terms.tsv"
+MANIFEST = "manifest.json"
+FINDINGS = "findings"
+
+
+def inverse(relation: str) -> str:
+    return f"{relation}.inverse"
+
+
+class Base:
+    """The concepts of one terminology file, before any curated table is applied."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            with zipfile.ZipFile(path) as archive:
+                manifest = json.loads(archive.read(MANIFEST))
+                if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
+                    raise SatirError(
+                        f"{path}: terminology format {manifest['version']}, but this SatIR reads format "
+                        f"{VERSION}. Import the terminology again."
+                    )
+                tries = [marisa_trie.Trie().frombytes(archive.read(f"{name}.marisa")) for name in TRIES]
+                self._arrays = {
+                    name.removesuffix(".u32"): memoryview(archive.read(name)).cast("I")
+                    for name in archive.namelist()
+                    if name.endswith(".u32")
+                }
+                self._kinds = archive.read("kinds.u8")
+        except OSError as error:
+            raise SatirError(f"{path}: cannot read the terminology: {error.strerror}.") from error
+        except (zipfile.BadZipFile, KeyError, ValueError) as error:
+            raise SatirError(f"{path}: not a SatIR terminology file, or a damaged one.") from error
+        self._ids, self._labels, self.keys, self._codes = tries
+        self.name: str = manifest["name"]
+        self.digest: str = manifest["digest"]
+        self.sources: list[dict[str, str]] = manifest["sources"]
+
+    def __contains__(self, concept: str) -> bool:
+        return concept in self._ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids.keys())
+
+    def label(self, concept: str) -> str:
+        return str(self._labels.restore_key(self._arrays["label"][self._ids[concept]]))
+
+    def kind(self, concept: str) -> Kind:
+        return KINDS[self._kinds[self._ids[concept]]]
+
+    def meanings(self, key: str) -> list[str]:
+        """The concepts that a dictionary key stands for, the likeliest first."""
+        return self._concepts("meanings", self.keys.get(key))
+
+    def linked(self, concept: str, relation: str) -> list[str]:
+        return self._concepts(relation, self._ids.get(concept))
+
+    def weighted(self, concept: str, relation: str) -> dict[str, float]:
+        row = self._ids.get(concept)
+        shares = (thousandths / 1000 for thousandths in self._row(relation, "weights", row))
+        return dict(zip(self._concepts(relation, row), shares, strict=True))
+
+    def by_code(self, code: str) -> str | None:
+        row = self._codes.get(code)
+        return None if row is None else str(self._ids.restore_key(self._arrays["coded"][row]))
+
+    def terms(self) -> Iterator[tuple[str, str]]:
+        with zipfile.ZipFile(self.path) as archive, archive.open(TERMS) as lines:
+            for line in lines:
+                concept, *terms = line.decode().rstrip("\n").split("\t")
+                for term in terms:
+                    yield term, concept
+
+    def _concepts(self, relation: str, row: int | None) -> list[str]:
+        return [self._ids.restore_key(target) for target in self._row(relation, "targets", row)]
+
+    def _row(self, relation: str, column: str, row: int | None) -> list[int]:
+        offsets = self._arrays.get(f"{relation}.offsets")
+        if row is None or offsets is None:
+            return []
+        return self._arrays[f"{relation}.{column}"][offsets[row] : offsets[row + 1]].tolist()
+
+
+def code_key(system: str, code: str) -> str:
+    """One spelling for a code: "ICD-10-CM", "e11.9" and "icd10cm", "E119" are the same."""
+    return f"{''.join(filter(str.isalnum, system))}:{code.strip().replace('.', '')}".upper()

@@ -1,0 +1,143 @@
+"""Which words stand for which concepts: a file's terms, under the aliases of its overlays."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import marisa_trie
+
+from satir.terminology.base import Base
+from satir.terminology.concepts import Kind, Match
+from satir.terminology.keys import ACRONYM, acronym_key, cased_piece, is_acronym, key, pieces, reorderings
+from satir.terminology.overlay import Entry, Overlay
+from satir.terminology.tokens import Token
+
+_LONGEST_KEY = 160
+_LONGEST_ACRONYM = 32
+# Stands for a dash or a bullet, which no term spans.
+_BREAK = "\x01 "
+
+
+class Dictionary:
+    def __init__(self, base: Base, overlays: Sequence[Overlay]) -> None:
+        self._base = base
+        self.added: dict[str, tuple[str, Kind]] = {}
+        self._names: dict[str, str] = {}
+        self._aliases: dict[str, list[str]] = {}
+        self._written: list[tuple[str, str]] = []
+        self._blocked: set[str] = set()
+        for overlay in overlays:
+            self._apply(overlay)
+
+    def kind(self, concept: str) -> Kind:
+        return self.added[concept][1] if concept in self.added else self._base.kind(concept)
+
+    def resolve(self, name: str, kind: Kind | None = None) -> str | None:
+        """The concept that a table means by an id or a name, if there is one of that kind."""
+        known = self._names.get(name)
+        if known and (kind is None or self.kind(known).family is kind.family):
+            return known
+        if name in self.added or name in self._base:
+            return name
+        for concept in self._exactly(name):
+            if kind is None or self.kind(concept).family is kind.family:
+                return concept
+        return None
+
+    def lookup(self, phrase: str) -> tuple[str, ...]:
+        phrase = " ".join(phrase.split())
+        if found := self._exactly(phrase):
+            return found
+        return next(filter(None, map(self._exactly, reorderings(phrase))), ())
+
+    def find(self, tokens: Sequence[Token]) -> list[Match]:
+        texts = [token.text for token in tokens]
+        plain, cased = pieces(texts), list(map(cased_piece, texts))
+        for index, token in enumerate(tokens):
+            if token.norm == "-" and index and (tokens[index - 1].end < token.start or token.text == "—"):
+                plain[index] = cased[index] = _BREAK
+        acronyms = dict(self._scan(cased, ACRONYM, _LONGEST_ACRONYM))
+        phrases = dict(self._scan(plain, "", _LONGEST_KEY))
+        matches = []
+        for span in sorted(acronyms.keys() | phrases.keys()):
+            if concepts := self._meanings(acronyms.get(span, ""), phrases.get(span, "")):
+                matches.append(
+                    Match(*span, concepts, span in acronyms and bool(self._meanings(acronyms[span])))
+                )
+        return matches
+
+    def terms(self) -> Iterator[tuple[str, str]]:
+        yield from self._written
+        for term, concept in self._base.terms():
+            if concept in self._exactly(term):
+                yield term, concept
+
+    def _scan(self, shares: list[str], mark: str, longest: int) -> Iterator[tuple[tuple[int, int], str]]:
+        """Every span of tokens whose shares spell a key."""
+        text = "".join(shares)
+        offsets = list(accumulate(map(len, shares), initial=0))
+        ends = {offsets[index + 1]: index + 1 for index, share in enumerate(shares) if share}
+        for first, share in enumerate(shares):
+            if share:
+                start = offsets[first]
+                rest = mark + text[start : start + longest]
+                for found in self._base.keys.prefixes(rest) + self._alias_keys.prefixes(rest):
+                    if last := ends.get(start + len(found) - len(mark)):
+                        yield (first, last), found
+
+    @cached_property
+    def _alias_keys(self) -> marisa_trie.Trie:
+        return marisa_trie.Trie(self._aliases, num_tries=1)
+
+    def _exactly(self, phrase: str) -> tuple[str, ...]:
+        return self._meanings("" if phrase.islower() else acronym_key(phrase), key(phrase))
+
+    def _meanings(self, *keys: str) -> tuple[str, ...]:
+        """Aliases first; then the file's concepts, of the kinds that no alias has claimed."""
+        concepts = [concept for text in keys for concept in self._aliases.get(text, ())]
+        claimed = {self.kind(concept).family for concept in concepts}
+        for text in keys:
+            if text and text not in self._blocked:
+                found = self._base.meanings(text)
+                concepts += (
+                    (c for c in found if self._base.kind(c).family not in claimed) if claimed else found
+                )
+        return tuple(dict.fromkeys(concepts))
+
+    def _apply(self, overlay: Overlay) -> None:
+        for term in overlay.blocked:
+            self._blocked.add(text := _alias_key(term))
+            self._aliases.pop(text, None)
+        # Names are settled before any alias is added, so that the order of the rows does not matter.
+        concepts = [self._concept(entry) for entry in overlay.entries]
+        aliases: dict[str, list[str]] = {}
+        for entry, concept in zip(overlay.entries, concepts, strict=True):
+            terms = [(alias, _alias_key(alias)) for alias in entry.aliases]
+            if entry.name != concept and not (entry.id and entry.kind is Kind.MEASURE and entry.aliases):
+                terms.append((entry.name, (acronym_key if is_acronym(entry.name) else key)(entry.name)))
+            for term, text in terms:
+                if text and concept not in aliases.setdefault(text, []):
+                    aliases[text].append(concept)
+                    self._written.append((term, concept))
+        for text in aliases.keys() & self._aliases.keys():
+            claimed = {self.kind(concept).family for concept in aliases[text]}
+            aliases[text] += (c for c in self._aliases[text] if self.kind(c).family not in claimed)
+        self._aliases |= aliases
+
+    def _concept(self, entry: Entry) -> str:
+        concept = entry.id or self.resolve(entry.name, entry.kind)
+        if concept is None:
+            concept = "SATIR:" + re.sub(r"\W+", "_", entry.name.lower()).strip("_")
+            if concept in self.added and self.kind(concept).family is not entry.kind.family:
+                concept += f"_{entry.kind}"
+        if concept not in self._base:
+            self.added.setdefault(concept, (entry.name, entry.kind))
+        # A measurement often shares its name with a drug or a gene, and tables refer to it by id.
+        if entry.kind is not Kind.MEASURE:
+            self._names.setdefault(entry.name, concept)
+        return concept
+
+
+def _alias_key(alias: str) -> str:
+    return key(alias) if alias == alias.lower() else acronym_key(alias)

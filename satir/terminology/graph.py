@@ -1,0 +1,139 @@
+"""What follows from what: a file's links, under the links and denials of its overlays.
+
+`ancestors` is transitive and is the only relation here that may serve as proof, with the disjointness and
+definitions that it hands down. Every walk ends, even if an overlay makes a cycle.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from satir.terminology.base import Base, inverse
+from satir.terminology.concepts import Kind, Link, Trait
+from satir.terminology.dictionary import Dictionary
+from satir.terminology.overlay import Overlay
+
+_CACHED = 1 << 16
+
+
+class Graph:
+    def __init__(self, base: Base, dictionary: Dictionary, overlays: Sequence[Overlay]) -> None:
+        self._base = base
+        self._dictionary = dictionary
+        self._links: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._denied: dict[str, set[str]] = defaultdict(set)
+        self._rivals: dict[str, set[str]] = defaultdict(set)
+        self._definitions: dict[str, dict[str, bool]] = defaultdict(dict)
+        self._traits: dict[Trait, dict[str, bool]] = {trait: {} for trait in Trait}
+        self.unresolved: list[str] = []
+        self._resolve = lru_cache(None)(self._resolve_name)
+        self._reach = lru_cache(_CACHED)(self._reach_from)
+        self.ancestors = lru_cache(_CACHED)(self._ancestors)
+        self.rivals = lru_cache(_CACHED)(self._inherited_rivals)
+        for overlay in overlays:
+            self._apply_links(overlay)
+            self._apply_statements(overlay)
+
+    def linked(self, concept: str, *relations: str) -> list[str]:
+        found: list[str] = []
+        for relation in relations:
+            found += self._base.linked(concept, relation)
+            found += self._links.get((concept, relation), ())
+        return found
+
+    def parents(self, concept: str) -> tuple[str, ...]:
+        """The nearest ancestors along each edge: a denied parent gives way to its own parents."""
+        above = self.ancestors(concept)
+        passed = steps(concept, lambda c: self.linked(c, Link.IS_A) if c == concept or c not in above else ())
+        return tuple(found for found in passed if found in above and found != concept)
+
+    def children(self, concept: str) -> tuple[str, ...]:
+        below = dict.fromkeys(self.linked(concept, inverse(Link.IS_A)))
+        return tuple(child for child in below if concept in self.ancestors(child))
+
+    def definition(self, concept: str) -> tuple[tuple[str, bool], ...]:
+        defined = self._definitions.keys() & self.ancestors(concept)
+        return tuple(sorted({part for above in defined for part in self._definitions[above].items()}))
+
+    def has_trait(self, concept: str, trait: Trait) -> bool:
+        stated = self._traits[trait]
+        if trait is Trait.GENERIC or concept in stated:
+            return stated.get(concept, False)
+        above = stated.keys() & self.ancestors(concept)
+        exceptions = {ancestor for ancestor in above if not stated[ancestor]}
+        # An exception holds unless the trait is stated again below it.
+        return any(exceptions <= self.ancestors(ancestor) for ancestor in above - exceptions)
+
+    def _reach_from(self, concept: str) -> frozenset[str]:
+        return frozenset(steps(concept, lambda found: self.linked(found, Link.IS_A)))
+
+    def _ancestors(self, concept: str) -> frozenset[str]:
+        reach = self._reach(concept)
+        denied = {target for above in self._denied.keys() & reach for target in self._denied[above]} & reach
+        if not denied:
+            return reach
+        # What is not a cancer is no kind of cancer either.
+        return frozenset(
+            a for a in reach if a == concept or denied.isdisjoint(self.ancestors_of_other(a, concept))
+        )
+
+    def ancestors_of_other(self, other: str, concept: str) -> frozenset[str]:
+        return self._reach(other) if concept in self._reach(other) else self.ancestors(other)
+
+    def _inherited_rivals(self, concept: str) -> frozenset[str]:
+        above = self.ancestors(concept)
+        # A concept that a source files under both sides, such as a mixed tumour, is at odds with neither.
+        return (
+            frozenset(rival for found in self._rivals.keys() & above for rival in self._rivals[found]) - above
+        )
+
+    def _resolve_name(self, name: str, kind: Kind | None = None) -> str | None:
+        concept = self._dictionary.resolve(name, kind)
+        if concept is None:
+            self.unresolved.append(name)
+        return concept
+
+    def _pair(self, kind_name: str, parent_name: str) -> tuple[str, str] | None:
+        """Resolve the two ends of an is-a edge, which are of one kind."""
+        parent = self._resolve(parent_name)
+        child = parent and self._resolve(kind_name, self._dictionary.kind(parent).family)
+        return (child, parent) if child and parent and child != parent else None
+
+    def _apply_links(self, overlay: Overlay) -> None:
+        for name, link, other in overlay.links:
+            if link is Link.IS_A:
+                source, target = self._pair(name, other) or (None, None)
+            else:
+                source, target = self._resolve(name), self._resolve(other)
+            if source and target:
+                self._links[source, link].append(target)
+                self._links[target, inverse(link)].append(source)
+                if link is Link.IS_A and source in self._denied:
+                    self._denied[source].discard(target)
+        for name, other in overlay.not_is_a:
+            if pair := self._pair(name, other):
+                self._denied[pair[0]].add(pair[1])
+
+    def _apply_statements(self, overlay: Overlay) -> None:
+        for names in overlay.disjoint:
+            group = {concept for name in names if (concept := self._resolve(name))}
+            for member in group:
+                self._rivals[member] |= group - {member}
+        for name, other, present in overlay.definitions:
+            if (concept := self._resolve(name)) and (part := self._resolve(other)):
+                self._definitions[concept][part] = present
+        for name, trait, holds in overlay.traits:
+            if concept := self._resolve(name):
+                self._traits[trait][concept] = holds
+
+
+def steps(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:
+    """Everything that can be reached from `start`, itself included, with the fewest steps to it."""
+    distance = {start: 0}
+    queue = [start]
+    for concept in queue:
+        for neighbour in neighbours(concept):
+            if neighbour not in distance:
+                distance[neighbour] = distance[concept] + 1
+                queue.append(neighbour)
+    return distance

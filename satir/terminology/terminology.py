@@ -1,0 +1,150 @@
+"""A terminology file with its overlays: the one view of concepts that the rest of SatIR has.
+
+A `Terminology` never changes. Questions about the links of an id that it lacks get empty answers.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+from satir.errors import SatirError
+from satir.resources import resource
+from satir.terminology.base import FINDINGS, Base, code_key, inverse
+from satir.terminology.concepts import Kind, Link, Match, Trait
+from satir.terminology.dictionary import Dictionary
+from satir.terminology.graph import Graph, steps
+from satir.terminology.overlay import Overlay, curated
+from satir.terminology.tokens import Token
+
+BUNDLED = "snomed/built/open.terminology"
+
+
+class Terminology:
+    def __init__(self, base: Base, overlays: Sequence[Overlay] = ()) -> None:
+        self.name = base.name
+        self._base = base
+        self._overlays = tuple(overlays)
+        self._dictionary = Dictionary(base, overlays)
+        self._graph = Graph(base, self._dictionary, overlays)
+        self._broader = lru_cache(1 << 14)(self._walk_broader)
+
+    def with_overlay(self, overlay: Overlay) -> "Terminology":
+        """This terminology with more changes, which win over the earlier ones."""
+        return Terminology(self._base, (*self._overlays, overlay))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the file, the curated tables and any other overlay."""
+        return hashlib.sha256(f"{self._base.digest}{self._overlays!r}".encode()).hexdigest()[:16]
+
+    @property
+    def sources(self) -> list[dict[str, str]]:
+        """The name, version, licence and credit of each source of the file."""
+        return self._base.sources
+
+    @property
+    def unresolved(self) -> tuple[str, ...]:
+        """Names in the overlays that no concept has. What was said of them is skipped."""
+        return tuple(dict.fromkeys(self._graph.unresolved))
+
+    def __contains__(self, concept: str) -> bool:
+        return concept in self._dictionary.added or concept in self._base
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._dictionary.added
+        yield from self._base
+
+    def label(self, concept: str) -> str:
+        added = self._dictionary.added.get(concept)
+        return added[0] if added else self._base.label(concept)
+
+    def kind(self, concept: str) -> Kind:
+        return self._dictionary.kind(concept)
+
+    def named(self, name: str, kind: Kind | None = None) -> str:
+        """The id of a well-known concept. A name in the curated tables works with any terminology."""
+        concept = self._dictionary.resolve(name, kind)
+        if concept is None:
+            raise SatirError(f"The terminology {self.name} has no concept named {name!r}.")
+        return concept
+
+    def lookup(self, phrase: str) -> tuple[str, ...]:
+        """The concepts that a whole phrase stands for, in this or an equivalent word order; best first."""
+        return self._dictionary.lookup(phrase)
+
+    def find(self, tokens: Sequence[Token]) -> list[Match]:
+        """Every term among the tokens, overlaps included, by first token and then by length."""
+        return self._dictionary.find(tokens)
+
+    def terms(self) -> Iterator[tuple[str, str]]:
+        """Every (term, concept) that `lookup` knows."""
+        return self._dictionary.terms()
+
+    def by_code(self, system: str, code: str) -> str | None:
+        """The concept for a code of MeSH, ICD10CM, OMIM, MONDO, HP and so on."""
+        return self._base.by_code(code_key(system, code.rpartition(":")[2]))
+
+    def ancestors(self, concept: str) -> frozenset[str]:
+        """All that the concept truly is a kind of, itself included."""
+        return self._graph.ancestors(concept)
+
+    def parents(self, concept: str) -> tuple[str, ...]:
+        return self._graph.parents(concept)
+
+    def children(self, concept: str) -> tuple[str, ...]:
+        return self._graph.children(concept)
+
+    def broader(self, concept: str) -> dict[str, int]:
+        """Steps to each concept above, by is-a or broader-than; 0 to itself. For relevance, never proof."""
+        return dict(self._broader(concept))
+
+    def causes(self, concept: str) -> tuple[str, ...]:
+        """What the concept is caused by or follows: an infection's organism, a state's procedure."""
+        return tuple(dict.fromkeys(self._graph.linked(concept, Link.CAUSED_BY, Link.FOLLOWS)))
+
+    def effects(self, concept: str) -> tuple[str, ...]:
+        """The reverse of `causes`: an organism's infections, the state after a procedure."""
+        return tuple(
+            dict.fromkeys(self._graph.linked(concept, inverse(Link.CAUSED_BY), inverse(Link.FOLLOWS)))
+        )
+
+    def associated(self, concept: str) -> tuple[str, ...]:
+        """Concepts that go with this one, in either direction, with no claim of cause."""
+        return tuple(dict.fromkeys(self._graph.linked(concept, Link.ASSOCIATED, inverse(Link.ASSOCIATED))))
+
+    def disjoint(self, first: str, second: str) -> bool:
+        """Whether having one rules out having the other."""
+        return not (
+            self._graph.rivals(first).isdisjoint(self.ancestors(second))
+            or self._graph.rivals(second).isdisjoint(self.ancestors(first))
+        )
+
+    def definition(self, concept: str) -> tuple[tuple[str, bool], ...]:
+        """What is present or absent in anyone who has the concept. A gene stands for its biomarker."""
+        return self._graph.definition(concept)
+
+    def has_trait(self, concept: str, trait: Trait) -> bool:
+        return self._graph.has_trait(concept, trait)
+
+    def findings_of(self, disease: str) -> dict[str, float]:
+        """A disease's findings, each with the share of its patients who have it."""
+        return self._base.weighted(disease, FINDINGS)
+
+    def diseases_with(self, finding: str) -> dict[str, float]:
+        """The diseases annotated with just this finding, each with the share of its patients who have it."""
+        return self._base.weighted(finding, inverse(FINDINGS))
+
+    def _walk_broader(self, concept: str) -> dict[str, int]:
+        return steps(concept, lambda found: self._graph.linked(found, Link.IS_A, Link.BROADER))
+
+
+def open_terminology(path: Path | None = None) -> Terminology:
+    """Open a terminology file, by default the bundled one, with the curated tables applied."""
+    path = (path or resource(BUNDLED)).resolve()
+    return _open(path, path.stat().st_mtime_ns if path.exists() else 0)
+
+
+@cache
+def _open(path: Path, _modified: int) -> Terminology:
+    return Terminology(Base(path), (curated(),))

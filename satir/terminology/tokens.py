@@ -1,0 +1,74 @@
+"""Splits text into words, numbers and marks.
+
+Every character that is not white space lies in exactly one token, and offsets are into the text as given.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from satir.resources import table
+
+
+class Token(NamedTuple):
+    text: str
+    norm: str
+    start: int
+    end: int
+
+
+# Python counts superscripts and fractions as letters; in "10⁹/L" they must stand alone.
+_NOT_LETTERS = "_²³¹¼-¾⁰-₟⅐-⅟ʹ-˿"
+_TOKEN = re.compile(
+    rf"[^\W\d{_NOT_LETTERS}](?:[^\W{_NOT_LETTERS}]|[\u0300-\u036f])*(?:['’][sS]\b)?"
+    r"|[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)\]%])\.\d+|\S"
+)
+_MARKS = dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("‘’´`", "'") | dict.fromkeys("“”", '"')
+_SPELLINGS = table("snomed/curated/spellings.tsv")
+_WORDS = {row["written"]: row["folded"] or row["written"] for row in _SPELLINGS if row["scope"] == "word"}
+_PARTS = {row["written"]: row["folded"] for row in _SPELLINGS if row["scope"] == "part"}
+_PART = re.compile("|".join(_PARTS))
+_ISE = re.compile(r"(?<=[a-z]{2}[lmnrt])is(?=(?:e|ed|er|ing|ation)$)")
+_GREEK_PLURAL = re.compile(r"(?:sta|[a-z]{2}[bcdhmnrt]o|ly|the)ses$")
+
+
+def tokenize(text: str) -> list[Token]:
+    return [Token(word := found[0], fold(word), *found.span()) for found in _TOKEN.finditer(text)]
+
+
+def words(text: str) -> list[str]:
+    """The text of each token."""
+    return _TOKEN.findall(text)
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(word: str) -> str:
+    """Lower-case a token, and fold its accents, possessive, plural and British spelling."""
+    if not word[0].isalpha() or len(word) == 1:
+        return word.replace(",", "") if word[0].isdigit() else _MARKS.get(word, word.lower())
+    if not word.isascii():
+        letters = unicodedata.normalize("NFKD", word.replace("’", "'"))
+        word = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    if len(word) > 2 and word[-1] == "s" and word[:-1].isupper():
+        word = word[:-1].removesuffix("'")
+    word = word.lower().removesuffix("'s")
+    if word in _WORDS:
+        return _WORDS[word]
+    if word[-1] == "s":
+        word = _singular(word)
+    if _PART.search(word):
+        word = _PART.sub(lambda part: _PARTS[part[0]], word)
+    return _WORDS.get(word) or (_ISE.sub("iz", word) if "is" in word else word)
+
+
+def _singular(word: str) -> str:
+    if len(word) < 4 or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith("ses") and _GREEK_PLURAL.search(word):
+        return word[:-2] + "is"
+    if word.endswith(("sses", "xes", "shes", "ches", "viruses")) and not word.endswith("aches"):
+        return word[:-2]
+    return word[:-1]
