@@ -1,0 +1,24 @@
+"""How much SatIR reads before it refuses. Each limit is well above what real files bring."""
+
+from satir.errors import SatirError
+
+MEGABYTE = 1 << 20
+
+RECORD_BYTES = 128 * MEGABYTE  # A line of JSON Lines, an item of an array, or a file that is parsed whole.
+DECODED_BYTES = 32 * MEGABYTE  # A larger file is streamed, so it must be UTF-8.
+NOTE_CHARACTERS = 1_000_000
+CRITERIA_CHARACTERS = 200_000  # The registry's own limit is 20,000.
+NESTING = 100
+
+# The registry's zip expands about fivefold.
+EXPANSION = 500
+EXPANSION_FLOOR_BYTES = 256 * MEGABYTE
+ARCHIVE_DEPTH = 3
+
+
+def too_large(place: str) -> SatirError:
+    return SatirError(f"{place}: larger than {RECORD_BYTES // MEGABYTE} MB, the limit for one record.")
+
+
+def too_deep(place: str) -> SatirError:
+    return SatirError(f"{place}: nested more than {NESTING} levels deep, which is the limit.")

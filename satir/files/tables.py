@@ -1,0 +1,149 @@
+"""The rows of a CSV file or a workbook, under the names that a reader asks for.
+
+The header is the first row with the wanted columns, so titles above it do no harm, and the delimiter is the
+one that yields such a row. A row that does not fit the header is reported rather than read askew.
+"""
+
+import csv
+import io
+import itertools
+import re
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+
+from satir.errors import SatirError
+from satir.files import limits
+from satir.files.documents import Document, Kind
+
+_DELIMITERS = ",;\t|"
+_HEADER_ROWS = 30
+_HEADER_CHARACTERS = 1 << 16
+
+Row = tuple[str, dict[str, str]]
+_Cells = Iterator[tuple[str, list[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """What a reader wants of a table or of a flat JSON object."""
+
+    spellings: Mapping[str, Sequence[str]]  # For each field, the headings that mean it, best first.
+    suffice: Callable[[Set[str]], bool]  # Whether these fields make a header.
+
+    def locate(self, headings: Sequence[str]) -> dict[str, int]:
+        plain = [plain_heading(heading) for heading in headings]
+        found = {}
+        for field, spellings in self.spellings.items():
+            best = next((spelling for spelling in spellings if spelling in plain), None)
+            if best is not None:
+                found[field] = plain.index(best)
+        return found
+
+    def pick(self, record: Mapping[str, object]) -> dict[str, object]:
+        values = list(record.values())
+        return {field: values[index] for field, index in self.locate(list(record)).items()}
+
+
+def plain_heading(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading[:200].casefold())
+
+
+def table_rows(document: Document, columns: Columns) -> Iterator[Row | SatirError] | None:
+    """The rows below the header, or None if no row is one."""
+    if document.kind is Kind.WORKBOOK:
+        tables = [rows for sheet in _sheets(document) if (rows := _below_header(sheet, columns))]
+        return itertools.chain(*tables) if tables else None
+    text = document.text()
+    csv.field_size_limit(limits.RECORD_BYTES)
+    widths = {delimiter: _header_width(text, delimiter, columns) for delimiter in _DELIMITERS}
+    delimiter = max(widths, key=widths.__getitem__)
+    return _below_header(_csv_cells(document.name, text, delimiter), columns) if widths[delimiter] else None
+
+
+def _header_width(text: str, delimiter: str, columns: Columns) -> int:
+    rows = csv.reader(
+        io.StringIO(text[:_HEADER_CHARACTERS], newline=""), delimiter=delimiter, skipinitialspace=True
+    )
+    for cells in itertools.islice(filter(any, rows), _HEADER_ROWS):
+        found = columns.locate(cells)
+        if columns.suffice(found.keys()):
+            return len(found)
+    return 0
+
+
+def _csv_cells(name: str, text: str, delimiter: str) -> _Cells:
+    # Without `strict`, one unclosed quote would swallow the rows after it in silence.
+    lines = io.StringIO(text, newline="")
+    padded = re.compile(rf'"[ \u00a0]+(?=[{re.escape(delimiter)}\r\n]|$)')
+    rows = csv.reader(_unpadded(lines, padded), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in rows:
+            yield f"{name}, line {line}", cells
+            line = rows.line_num + 1
+    except csv.Error:
+        raise SatirError(
+            f"{name}, line {line}: a quotation mark is not closed, or one inside a cell is not doubled."
+        ) from None
+
+
+def _unpadded(lines: Iterator[str], padded: re.Pattern[str]) -> Iterator[str]:
+    return (padded.sub('"', line) for line in lines)
+
+
+def _sheets(document: Document) -> list[_Cells]:
+    from openpyxl import load_workbook
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            sheets = []
+            for sheet in load_workbook(document.stream, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # Exporters often declare a size that is too small.
+                rows = [
+                    (
+                        f"{document.name}, sheet {sheet.title}, row {number}",
+                        [_cell_text(cell) for cell in cells],
+                    )
+                    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1)
+                    if any(cell is not None for cell in cells)
+                ]
+                width = max((len(cells) for _, cells in rows), default=0)
+                sheets.append(iter([(place, cells + [""] * (width - len(cells))) for place, cells in rows]))
+            return sheets
+    except Exception:  # openpyxl has no error type of its own for a damaged file.
+        raise SatirError(f"{document.name}: the workbook is damaged. Save it again, or as CSV.") from None
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value).replace("_x000D_", "")
+
+
+def _below_header(rows: _Cells, columns: Columns) -> Iterator[Row | SatirError] | None:
+    filled = ((place, cells) for place, cells in rows if any(cell.strip() for cell in cells))
+    for place, header in itertools.islice(filled, _HEADER_ROWS):
+        found = columns.locate(header)
+        if columns.suffice(found.keys()):
+            plain = [plain_heading(heading) for heading in header]
+            for index in found.values():
+                if plain.count(plain[index]) > 1:
+                    raise SatirError(
+                        f"{place}: two columns are headed {header[index].strip()!r}. Rename one."
+                    )
+            return _rows(filled, header, found)
+    return None
+
+
+def _rows(rows: _Cells, header: list[str], found: dict[str, int]) -> Iterator[Row | SatirError]:
+    for place, cells in rows:
+        if cells == header:
+            continue
+        if any(cell.strip() for cell in cells[len(header) :]):
+            yield SatirError(
+                f"{place}: has {len(cells)} cells but the header has {len(header)}. "
+                "Put quotation marks around a cell that holds the delimiter."
+            )
+        else:
+            yield place, {field: cells[index] if index < len(cells) else "" for field, index in found.items()}
