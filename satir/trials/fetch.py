@@ -1,0 +1,262 @@
+"""Downloads studies from the ClinicalTrials.gov API, version 2, as JSON Lines.
+
+The output appears only when it is complete. Until then pages gather in `OUTPUT.part`, and the same request
+goes on from the last whole page.
+"""
+
+import gzip
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from http import HTTPStatus
+from pathlib import Path
+from typing import IO, Any
+
+import httpx
+from filelock import FileLock, Timeout
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
+
+from satir.errors import SatirError
+from satir.files.archives import read_path, sift
+from satir.files.documents import Document, Kind
+from satir.files.tables import Columns, table_rows
+from satir.trials.sources.fields import term
+
+BASE_URL = "https://clinicaltrials.gov/api/v2"
+STATUSES = (
+    "RECRUITING", "NOT_YET_RECRUITING", "ENROLLING_BY_INVITATION", "ACTIVE_NOT_RECRUITING", "SUSPENDED",
+    "COMPLETED", "TERMINATED", "WITHDRAWN", "AVAILABLE", "NO_LONGER_AVAILABLE", "TEMPORARILY_NOT_AVAILABLE",
+    "APPROVED_FOR_MARKETING", "WITHHELD", "UNKNOWN",
+)  # fmt: skip
+
+_PAGE_SIZE = 1000
+_IDS_PER_REQUEST = 200  # Keeps the address under the 4 kB that proxies allow.
+_PAUSE_SECONDS = 1.2  # The registry allows about 50 requests a minute.
+_LONGEST_WAIT_SECONDS = 120
+_ATTEMPTS = 6
+_FORMAT = 1
+_NCT_ID = re.compile(r"NCT\d{8}", re.IGNORECASE)
+
+Query = dict[str, str]
+Progress = Callable[[int, int | None], None]
+
+
+@dataclass(slots=True)
+class _Checkpoint:
+    """How far a download has come. Bytes of the part file past `size` belong to an unfinished page."""
+
+    request: list[Any]
+    format: int = _FORMAT
+    query: int = 0
+    token: str | None = None
+    size: int = 0
+    studies: int = 0
+    total: int | None = None
+
+
+class _Busy(Exception):
+    """A failure that may pass."""
+
+    def __init__(self, cause: str, retry_after: str = "") -> None:
+        super().__init__(cause)
+        self.seconds = int(retry_after) if retry_after.isdecimal() else 0
+
+
+class _Refused(SatirError):
+    """The API found fault with the request."""
+
+
+def fetch_trials(
+    output: Path,
+    *,
+    condition: str | None = None,
+    statuses: Sequence[str] = (),
+    ids: Sequence[str] = (),
+    updated_since: date | None = None,
+    base_url: str = BASE_URL,
+    progress: Progress | None = None,
+) -> int:
+    """Write the studies that meet every given filter, and return how many there are.
+
+    `progress` gets the number of studies so far and the number expected, if that is known.
+    """
+    queries = _queries(condition, statuses, ids, updated_since)
+    url = base_url.rstrip("/").removesuffix("/studies") + "/studies"
+    if output.is_dir():
+        raise SatirError(f"{output}: is a folder. Name a file, such as trials.jsonl.")
+    try:
+        with (
+            FileLock(f"{output}.lock", timeout=0),
+            httpx.Client(timeout=120, follow_redirects=True) as client,
+        ):
+            return _download(output, _Registry(client, url), queries, progress)
+    except Timeout:
+        raise SatirError(f"{output}: another `satir fetch` is writing it.") from None
+    except OSError as error:
+        raise SatirError(f"{output}: cannot be written: {error.strerror or error}.") from None
+
+
+def read_ids(path: Path) -> list[str]:
+    """The NCT numbers in a plain list or in a table's id column, such as the website's CSV, each once."""
+
+    def refuse(error: SatirError) -> None:
+        raise error
+
+    return list(dict.fromkeys(sift(read_path(path, _ids), refuse, str(path), "NCT numbers")))
+
+
+def _ids(document: Document) -> Iterator[str]:
+    headings = ("nctnumber", "nctid", "nct", "nctno", "id", "trialid", "studyid")
+    rows = table_rows(document, Columns({"id": headings}, bool))
+    if rows is not None:
+        for row in rows:
+            if isinstance(row, SatirError):
+                raise row
+            yield _nct_id(row[1]["id"], f"{row[0]}: ")
+    elif document.kind is Kind.WORKBOOK:
+        raise SatirError(f"{document.name}: has no column headed NCT Number or id.")
+    else:
+        for number, line in enumerate(document.text().splitlines(), 1):
+            for word in re.findall(r"""[^\s,;"'\[\]]+""", line.partition("#")[0]):
+                yield _nct_id(word, f"{document.name}, line {number}: ")
+
+
+def _nct_id(text: str, place: str = "") -> str:
+    identifier = text.strip().rstrip("/").rpartition("/")[2]
+    if not _NCT_ID.fullmatch(identifier):
+        raise SatirError(f"{place}{text[:40]!r} is not an NCT number, which is NCT and eight digits.")
+    return identifier.upper()
+
+
+def _queries(
+    condition: str | None, statuses: Sequence[str], ids: Sequence[str], updated_since: date | None
+) -> list[Query]:
+    wanted = [term("status", status) or "" for status in statuses]
+    for status, spelling in zip(wanted, statuses, strict=True):
+        if status not in STATUSES:
+            raise SatirError(f"{spelling!r} is not a status. Choose from {', '.join(STATUSES).lower()}.")
+    filters = {
+        "query.cond": condition,
+        "filter.overallStatus": ",".join(wanted),
+        "filter.advanced": updated_since and f"AREA[LastUpdatePostDate]RANGE[{updated_since:%Y-%m-%d},MAX]",
+    }
+    query = {name: value for name, value in filters.items() if value} | {"pageSize": str(_PAGE_SIZE)}
+    unique = list(dict.fromkeys(map(_nct_id, ids)))
+    batches = (unique[start : start + _IDS_PER_REQUEST] for start in range(0, len(unique), _IDS_PER_REQUEST))
+    return [query | {"filter.ids": ",".join(batch)} for batch in batches] or [query]
+
+
+class _Registry:
+    def __init__(self, client: httpx.Client, url: str) -> None:
+        self.url = url
+        self._client = client
+        self._next_request = 0.0
+
+    def page(self, query: Query, token: str | None) -> dict[str, Any]:
+        retrying = Retrying(
+            retry=retry_if_exception_type(_Busy), stop=stop_after_attempt(_ATTEMPTS), wait=_wait, reraise=True
+        )
+        try:
+            return retrying(
+                self._request, query | ({"pageToken": token} if token else {"countTotal": "true"})
+            )
+        except _Busy as error:
+            raise SatirError(
+                f"{self.url}: {error}, after {_ATTEMPTS} tries. Run the same command again to go on from here."
+            ) from None
+
+    def _request(self, query: Query) -> dict[str, Any]:
+        time.sleep(max(0.0, self._next_request - time.monotonic()))
+        self._next_request = time.monotonic() + _PAUSE_SECONDS
+        try:
+            response = self._client.get(self.url, params=query)
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+            raise SatirError(f"{self.url}: not an http or https address.") from None
+        except httpx.RequestError as error:
+            raise _Busy(f"cannot be reached ({error or type(error).__name__})") from None
+        answer = f"answered {response.status_code} {response.reason_phrase}"
+        if response.status_code == HTTPStatus.TOO_MANY_REQUESTS or response.is_server_error:
+            raise _Busy(answer, response.headers.get("Retry-After", ""))
+        if response.status_code == HTTPStatus.BAD_REQUEST:
+            raise _Refused(f"{self.url}: {answer}: {' '.join(response.text[:300].split())!r}.")
+        if not response.is_success:
+            raise SatirError(f"{self.url}: {answer}.")
+        try:
+            page = response.json()
+        except ValueError:
+            page = None
+        if not isinstance(page, dict) or not isinstance(page.get("studies"), list):
+            raise SatirError(
+                f"{self.url}: the answer is not a page of studies. Check the address and any proxy."
+            )
+        return page
+
+
+def _wait(state: RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked = error.seconds if isinstance(error, _Busy) else 0
+    return min(max(asked, _PAUSE_SECONDS * 2.0 ** (state.attempt_number - 1)), _LONGEST_WAIT_SECONDS)
+
+
+def _download(output: Path, registry: _Registry, queries: list[Query], progress: Progress | None) -> int:
+    part, saved = Path(f"{output}.part"), Path(f"{output}.part.json")
+    request = [registry.url, queries]
+    done = _resumed(saved, part, request)
+    stale = done.token is not None
+    tokens: set[str | None] = set()
+    with part.open("ab") as stream:
+        stream.truncate(done.size)
+        while done.query < len(queries):
+            try:
+                page = registry.page(queries[done.query], done.token)
+            except _Refused:
+                if not stale:
+                    raise
+                # A page token from an earlier run may have expired.
+                done, stale = _Checkpoint(request), False
+                stream.truncate(0)
+                continue
+            stale = False
+            done.size += _append(stream, page["studies"], compress=output.suffix == ".gz")
+            done.studies += len(page["studies"])
+            if len(queries) == 1 and isinstance(page.get("totalCount"), int):
+                done.total = page["totalCount"]
+            done.token = page.get("nextPageToken") or None
+            if done.token is None:
+                done.query += 1
+                tokens.clear()
+            elif done.token in tokens:
+                raise SatirError(
+                    f"{registry.url}: keeps sending the same page. Check the address and any proxy."
+                )
+            tokens.add(done.token)
+            draft = Path(f"{saved}.new")
+            draft.write_text(json.dumps(asdict(done)), encoding="utf-8")
+            draft.replace(saved)
+            if progress:
+                progress(done.studies, done.total)
+    part.replace(output)
+    saved.unlink()
+    return done.studies
+
+
+def _resumed(saved: Path, part: Path, request: list[Any]) -> _Checkpoint:
+    try:
+        done = _Checkpoint(**json.loads(saved.read_bytes()))
+        usable = done.format == _FORMAT and done.request == request and done.size <= part.stat().st_size
+    except (FileNotFoundError, ValueError, TypeError):
+        usable = False
+    return done if usable else _Checkpoint(request)
+
+
+def _append(stream: IO[bytes], studies: list[Any], *, compress: bool) -> int:
+    lines = "".join(json.dumps(study, separators=(",", ":")) + "\n" for study in studies).encode()
+    # Gzip members may follow one another, so each page is one.
+    size = stream.write(gzip.compress(lines, 6) if compress else lines)
+    stream.flush()
+    os.fsync(stream.fileno())
+    return size
