@@ -16,7 +16,7 @@ from typing import IO, TypeVar
 
 from satir.errors import SatirError
 from satir.files import limits
-from satir.files.documents import Document, Kind, stream_from, text_document
+from satir.files.documents import Document, Kind, read_whole, stream_from, text_document
 
 T = TypeVar("T")
 Reader = Callable[[Document], Iterator[T | SatirError]]
@@ -118,7 +118,7 @@ def _unpack(
             yield from _unpack(name, _gunzipped(name, whole, allowance), read, allowance, depth + 1)
         elif signature in (b"PK\x03\x04", b"PK\x05\x06"):
             if not whole.seekable():
-                whole = io.BytesIO(Document(name, Kind.WORKBOOK, whole, signature).content())
+                whole = io.BytesIO(read_whole(whole, name))
             yield from _read_zip(name, whole, read, allowance, depth)
         else:
             yield from read(text_document(name, whole))

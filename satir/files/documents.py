@@ -12,7 +12,7 @@ from satir.errors import SatirError
 from satir.files import limits
 from satir.files.text import decode
 
-_JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\[\]])')
+_JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"')
 _XML_START = re.compile(rb"\s*<(\?xml|!DOCTYPE|!--|clinical_stud|topics?[\s>])")
 _FOREIGN_FORMATS = {
     b"%PDF-": "a PDF",
@@ -43,14 +43,17 @@ class Document:
     def suffix(self) -> str:
         return _plain_path(self.name).suffix.lower()
 
-    def content(self) -> bytes:
-        content = self.stream.read(limits.RECORD_BYTES + 1)
-        if len(content) > limits.RECORD_BYTES:
-            raise limits.too_large(self.name)
-        return content
-
     def text(self) -> str:
-        return decode(self.content(), self.name)
+        if len(self.head) <= limits.DECODED_BYTES:
+            return self.head.decode()
+        return decode(read_whole(self.stream, self.name), self.name)
+
+
+def read_whole(stream: IO[bytes], name: str) -> bytes:
+    content = stream.read(limits.RECORD_BYTES + 1)
+    if len(content) > limits.RECORD_BYTES:
+        raise limits.too_large(name)
+    return content
 
 
 def text_document(name: str, stream: IO[bytes]) -> Document:
@@ -60,7 +63,10 @@ def text_document(name: str, stream: IO[bytes]) -> Document:
             raise SatirError(f"{name}: this is {description}. Save it as plain text, CSV or xlsx.")
     if len(head) <= limits.DECODED_BYTES:
         head = decode(head, name).encode()
-        return Document(name, _kind(name, head), io.BytesIO(head), head)
+        kind = _kind(name, head)
+        if kind is Kind.JSON and b"\n" not in head:
+            head = head.replace(b"\r", b"\n")
+        return Document(name, kind, io.BytesIO(head), head)
     if b"\0" in head:
         raise SatirError(
             f"{name}: a file over {limits.DECODED_BYTES // limits.MEGABYTE} MB must be UTF-8 text."

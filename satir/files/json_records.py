@@ -7,6 +7,7 @@ import io
 import itertools
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from satir.files.documents import Document, stream_from
 
 _SPACE = re.compile(r"\s*")
 _ARRAY_START = re.compile(rb"\s*\[")
+_ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(?P<half>u[dD][89a-fA-F]..))")
 _LINES_TO_JUDGE = 5
 # People who write JSON by hand leave raw tabs in strings.
 _DECODER = json.JSONDecoder(strict=False)
@@ -37,7 +39,7 @@ def _is_lines(document: Document) -> bool:
         return False
     if _ARRAY_START.match(starts[0]) and not starts[0].rstrip().endswith(b"]"):
         return False
-    whole = [line.startswith(b"{") and line.rstrip().endswith(b"}") for line in starts]
+    whole = [line.removeprefix(BOM_UTF8).startswith(b"{") and line.rstrip().endswith(b"}") for line in starts]
     if document.suffix in (".jsonl", ".ndjson"):
         return any(whole) or not _ARRAY_START.match(starts[0])
     return sum(whole) >= 2 and not any(line.rstrip().endswith(b"},") for line in starts)
@@ -57,7 +59,7 @@ def _lines(document: Document) -> Records:
             # Files joined end to end keep their byte-order marks.
             text = line.decode("utf-8-sig").strip()
             if text:
-                yield from _items(place, _DECODER.decode(text))
+                yield from _items(place, _DECODER.decode(_mended(text)))
         except UnicodeDecodeError:
             yield SatirError(f"{place}: not UTF-8.")
         except json.JSONDecodeError as error:
@@ -70,7 +72,7 @@ def _lines(document: Document) -> Records:
 
 def _values(document: Document) -> Records:
     """One value, or several in a row as `jq` prints them."""
-    text = document.text()
+    text = _mended(document.text())
     start, line, counted = _skip_space(text, 0), 1, 0
     while start < len(text):
         try:
@@ -117,6 +119,11 @@ def _items(place: str, value: Any) -> Records:
         yield from ((f"{place}, record {number}", item) for number, item in enumerate(value, 1))
     else:
         yield place, value
+
+
+def _mended(text: str) -> str:
+    """Half of a surrogate pair, left where an export cut an emoji, cannot be stored or printed."""
+    return _ESCAPE.sub(lambda escape: r"\ufffd" if escape["half"] else escape[0], text)
 
 
 def _skip_space(text: str, start: int) -> int:

@@ -1,13 +1,14 @@
 """The rows of a CSV file or a workbook, under the names that a reader asks for.
 
-The header is the first row with the wanted columns, so titles above it do no harm, and the delimiter is the
-one that yields such a row. A row that does not fit the header is reported rather than read askew.
+The header is the early row with the most wanted columns, so titles above it do no harm, and the delimiter
+is the one that yields it. A row that does not fit the header is reported rather than read askew.
 """
 
 import csv
 import io
 import itertools
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -40,13 +41,18 @@ class Columns:
                 found[field] = plain.index(best)
         return found
 
+    def width(self, headings: Sequence[str]) -> int:
+        """How many fields a row would give as the header: none if they do not suffice."""
+        found = self.locate(headings)
+        return len(found) if self.suffice(found.keys()) else 0
+
     def pick(self, record: Mapping[str, object]) -> dict[str, object]:
         values = list(record.values())
         return {field: values[index] for field, index in self.locate(list(record)).items()}
 
 
 def plain_heading(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", heading[:200].casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading[:200]).casefold())
 
 
 def table_rows(document: Document, columns: Columns) -> Iterator[Row | SatirError] | None:
@@ -65,18 +71,17 @@ def _header_width(text: str, delimiter: str, columns: Columns) -> int:
     rows = csv.reader(
         io.StringIO(text[:_HEADER_CHARACTERS], newline=""), delimiter=delimiter, skipinitialspace=True
     )
-    for cells in itertools.islice(filter(any, rows), _HEADER_ROWS):
-        found = columns.locate(cells)
-        if columns.suffice(found.keys()):
-            return len(found)
-    return 0
+    return max(
+        (columns.width(cells) for cells in itertools.islice(filter(any, rows), _HEADER_ROWS)), default=0
+    )
 
 
 def _csv_cells(name: str, text: str, delimiter: str) -> _Cells:
-    # Without `strict`, one unclosed quote would swallow the rows after it in silence.
-    lines = io.StringIO(text, newline="")
-    padded = re.compile(rf'"[ \u00a0]+(?=[{re.escape(delimiter)}\r\n]|$)')
-    rows = csv.reader(_unpadded(lines, padded), delimiter=delimiter, skipinitialspace=True, strict=True)
+    # Without `strict`, one unclosed quote would swallow the rows after it in silence. With it, padding
+    # after a closing quote is an error, so that goes first.
+    padding = re.compile(rf'"[ \u00a0]+(?=[{re.escape(delimiter)}\r\n]|$)')
+    lines = io.StringIO(padding.sub('"', text), newline="")
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in rows:
@@ -86,10 +91,6 @@ def _csv_cells(name: str, text: str, delimiter: str) -> _Cells:
         raise SatirError(
             f"{name}, line {line}: a quotation mark is not closed, or one inside a cell is not doubled."
         ) from None
-
-
-def _unpadded(lines: Iterator[str], padded: re.Pattern[str]) -> Iterator[str]:
-    return (padded.sub('"', line) for line in lines)
 
 
 def _sheets(document: Document) -> list[_Cells]:
@@ -123,17 +124,18 @@ def _cell_text(value: object) -> str:
 
 def _below_header(rows: _Cells, columns: Columns) -> Iterator[Row | SatirError] | None:
     filled = ((place, cells) for place, cells in rows if any(cell.strip() for cell in cells))
-    for place, header in itertools.islice(filled, _HEADER_ROWS):
-        found = columns.locate(header)
-        if columns.suffice(found.keys()):
-            plain = [plain_heading(heading) for heading in header]
-            for index in found.values():
-                if plain.count(plain[index]) > 1:
-                    raise SatirError(
-                        f"{place}: two columns are headed {header[index].strip()!r}. Rename one."
-                    )
-            return _rows(filled, header, found)
-    return None
+    early = list(itertools.islice(filled, _HEADER_ROWS))
+    widths = [columns.width(cells) for _, cells in early]
+    if not any(widths):
+        return None
+    position = widths.index(max(widths))
+    place, header = early[position]
+    found = columns.locate(header)
+    plain = [plain_heading(heading) for heading in header]
+    for index in found.values():
+        if plain.count(plain[index]) > 1:
+            raise SatirError(f"{place}: two columns are headed {header[index].strip()!r}. Rename one.")
+    return _rows(itertools.chain(early[position + 1 :], filled), header, found)
 
 
 def _rows(rows: _Cells, header: list[str], found: dict[str, int]) -> Iterator[Row | SatirError]:

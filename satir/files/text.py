@@ -16,10 +16,14 @@ def decode(data: bytes, place: str) -> str:
         chunk_size=1,
         threshold=100,
     ).best()
-    text = None if match is None else str(match)
-    if text is None or "\0" in text:
+    if match is None:
         raise SatirError(
-            f"{place}: not text in UTF-8, UTF-16 (with a byte-order mark) or Windows-1252. "
+            f"{place}: not text in UTF-8, UTF-16 or Windows-1252. Save it as plain text in UTF-8."
+        )
+    text = str(match)
+    if "\0" in text:
+        raise SatirError(
+            f"{place}: holds NUL bytes, so it is not text, or is UTF-16 without a byte-order mark. "
             "Save it as plain text in UTF-8."
         )
     return text

@@ -16,7 +16,7 @@ from xml.etree.ElementTree import Element
 from satir.errors import SatirError
 from satir.files import limits
 from satir.files.archives import read_bytes, read_path, sift
-from satir.files.documents import Document, Kind
+from satir.files.documents import Document, Kind, read_whole
 from satir.files.json_records import json_records
 from satir.files.tables import Columns, plain_heading, table_rows
 from satir.files.xml_records import text_of, xml_root
@@ -50,9 +50,7 @@ def patients_from_bytes(data: bytes, name: str) -> list[Patient]:
 def _read(path: Path, report: Callable[[SatirError], None]) -> Iterator[Patient]:
     if str(path) != "-":
         return sift(read_path(path, _patients), report, str(path), "patients")
-    data = sys.stdin.buffer.read(limits.RECORD_BYTES + 1)
-    if len(data) > limits.RECORD_BYTES:
-        raise limits.too_large(_STANDARD_INPUT)
+    data = read_whole(sys.stdin.buffer, _STANDARD_INPUT)
     return sift(read_bytes(data, _STANDARD_INPUT, _patients), report, _STANDARD_INPUT, "patients")
 
 
@@ -87,10 +85,6 @@ def _note(place: str, identifier: str, text: str) -> Patient | SatirError:
         return SatirError(
             f"{place}: the note is longer than {limits.NOTE_CHARACTERS:,} characters, the limit."
         )
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return SatirError(f"{place}: the note holds half of an escaped character (\\ud800 to \\udfff).")
     return Patient(" ".join(identifier.encode(errors="replace").decode().split()), text)
 
 
@@ -101,12 +95,20 @@ def _columns() -> Columns:
     return Columns(spellings, lambda fields: "text" in fields)
 
 
+def _row_text(row: Mapping[str, object]) -> str:
+    """The note, and after it any age and sex given beside it, so that offsets into the note still hold."""
+    text = str(row["text"])
+    beside = ((field, row.get(field)) for field in ("age", "sex") if text.strip())
+    lines = [f"{field}: {value}" for field, value in beside if value is not None and str(value).strip()]
+    return "\n\n".join([text, "\n".join(lines)]) if lines else text
+
+
 def _from_text(document: Document) -> _Found:
     # A table that is piped in or saved as .txt must not be read as one person with everybody's diseases.
     first_line = document.head[:1000].lstrip().split(b"\n")[0].decode(errors="ignore")
     for delimiter in ",;\t":
         headings = first_line.split(delimiter)
-        if len(_columns().locate(headings)) == 2 and all(len(heading) < 40 for heading in headings):
+        if _columns().width(headings) > 1 and all(len(heading) < 40 for heading in headings):
             yield from _from_table(document)
             return
     yield _note(document.name, document.stem, document.text())
@@ -123,7 +125,7 @@ def _from_table(document: Document) -> _Found:
             yield found
         else:
             place, row = found
-            yield _note(place, row.get("id", "").strip() or f"{document.stem}-{number}", row["text"])
+            yield _note(place, row.get("id", "").strip() or f"{document.stem}-{number}", _row_text(row))
 
 
 def _from_json(document: Document) -> _Found:
@@ -163,7 +165,9 @@ def _json_note(place: str, identifier: str, record: object) -> Patient | SatirEr
     if isinstance(given, float) and given.is_integer():
         given = int(given)
     return _note(
-        place, str(given) if isinstance(given, str | int) and str(given).strip() else identifier, text
+        place,
+        str(given) if isinstance(given, str | int) and str(given).strip() else identifier,
+        _row_text(fields),
     )
 
 

@@ -88,12 +88,15 @@ def fetch_trials(
     url = base_url.rstrip("/").removesuffix("/studies") + "/studies"
     if output.is_dir():
         raise SatirError(f"{output}: is a folder. Name a file, such as trials.jsonl.")
+    lock = Path(f"{output}.lock")
     try:
         with (
-            FileLock(f"{output}.lock", timeout=0),
+            FileLock(lock, timeout=0),
             httpx.Client(timeout=120, follow_redirects=True) as client,
         ):
-            return _download(output, _Registry(client, url), queries, progress)
+            count = _download(output, _Registry(client, url), queries, progress)
+        lock.unlink(missing_ok=True)
+        return count
     except Timeout:
         raise SatirError(f"{output}: another `satir fetch` is writing it.") from None
     except OSError as error:
@@ -166,7 +169,7 @@ class _Registry:
             )
         except _Busy as error:
             raise SatirError(
-                f"{self.url}: {error}, after {_ATTEMPTS} tries. Run the same command again to go on from here."
+                f"{self.url}: {error}, after {_ATTEMPTS} tries. Run the same command again to resume."
             ) from None
 
     def _request(self, query: Query) -> dict[str, Any]:
@@ -190,9 +193,7 @@ class _Registry:
         except ValueError:
             page = None
         if not isinstance(page, dict) or not isinstance(page.get("studies"), list):
-            raise SatirError(
-                f"{self.url}: the answer is not a page of studies. Check the address and any proxy."
-            )
+            raise SatirError(f"{self.url}: the answer is not a page of studies. Check the address.")
         return page
 
 

@@ -15,7 +15,7 @@ from satir.files.tables import plain_heading
 from satir.resources import table
 from satir.trials.trial import AgeLimit, Trial
 
-_AGE = re.compile(r"(\d{1,6}(?:\.\d+|,\d{1,2})?)\s*\+?\s*([a-z]*)\.?(?: old)?")
+_AGE = re.compile(r"(\d{1,6}(?:\.\d+|,\d{1,2})?(?:e[+-]\d\d)?)\s*\+?\s*([a-z]*)\.?(?: old)?")
 _AGE_UNITS = {
     spelling: spellings[0]
     for spellings in (

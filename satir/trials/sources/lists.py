@@ -8,7 +8,7 @@ from typing import Any
 
 from satir.files.tables import Columns, plain_heading
 from satir.resources import table
-from satir.trials.sources.fields import age_limit, checked_trial, choice, day, is_blank, phases, term
+from satir.trials.sources.fields import age_limit, checked_trial, choice, is_blank, phases, term
 from satir.trials.trial import Trial
 
 CRITERIA_FIELDS = frozenset({"criteria", "inclusion", "exclusion"})
@@ -36,6 +36,9 @@ def read_listed_trial(row: Mapping[str, object]) -> Trial:
     def line(field: str) -> str:
         return " ".join(_text(row, field).split())
 
+    criteria = _criteria(row)
+    if not (criteria or line("title") or line("official_title")):
+        raise ValueError("not a trial: it has neither a title nor criteria")
     contact = {"name": line("contact"), "phone": line("phone"), "email": line("email")}
     site = {field: line(field) for field in ("facility", "city", "state", "country") if line(field)}
     point = {field: line(field).replace(",", ".").replace("−", "-") for field in ("latitude", "longitude")}
@@ -49,7 +52,7 @@ def read_listed_trial(row: Mapping[str, object]) -> Trial:
         conditions=_names(row, "conditions"),
         keywords=_names(row, "keywords"),
         interventions=_names(row, "interventions"),
-        criteria=_criteria(row),
+        criteria=criteria,
         sex=choice("sex", line("sex")),
         minimum_age=age_limit(line("minimum_age")),
         maximum_age=age_limit(line("maximum_age")),
@@ -61,7 +64,6 @@ def read_listed_trial(row: Mapping[str, object]) -> Trial:
         sponsor=line("sponsor"),
         sites=[site] if site else [],
         contacts=[contact] if any(contact.values()) else [],
-        updated=day(line("updated")),
     )
 
 
