@@ -22,7 +22,7 @@ T = TypeVar("T")
 Reader = Callable[[Document], Iterator[T | SatirError]]
 
 _HELD_ERRORS = 1000
-_DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
+_DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, NotImplementedError, UnicodeDecodeError)
 
 
 @dataclass(slots=True)
@@ -176,7 +176,7 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -
         raise SatirError(f"{name}: is protected by a password. Unpack the zip first.")
     try:
         return archive.open(member)
-    except (NotImplementedError, zipfile.BadZipFile):
+    except (NotImplementedError, ValueError, zipfile.BadZipFile):
         raise SatirError(
             f"{name}: is damaged or compressed in an unusual way. Unpack the zip first."
         ) from None
