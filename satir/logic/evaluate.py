@@ -1,0 +1,33 @@
+"""A plain three-valued evaluator.
+
+What it calls true or false, Z3 does too. It can answer `None` where Z3 would not only if a variable occurs twice.
+"""
+
+from collections.abc import Mapping
+
+from satir.logic.atoms import Waived, Within
+from satir.logic.formulas import AtLeast, Formula, Not
+from satir.logic.intervals import Interval
+from satir.logic.programs import Value, Variable, variable_of
+
+
+def evaluate(
+    formula: Formula, requirement: int, values: Mapping[Variable, Value], positive: bool = True
+) -> bool | None:
+    if isinstance(formula, Not):
+        inner = evaluate(formula.part, requirement, values, not positive)
+        return None if inner is None else not inner
+    if isinstance(formula, AtLeast):
+        parts = [evaluate(part, requirement, values, positive) for part in formula.parts]
+        if parts.count(True) >= formula.count:
+            return True
+        return False if len(parts) - parts.count(False) < formula.count else None
+    if isinstance(formula, Waived):
+        return positive
+    value = values.get(variable_of(formula, requirement))
+    if isinstance(formula, Within):
+        known = value if isinstance(value, Interval) else Interval()
+        if formula.interval.contains(known):
+            return True
+        return None if formula.interval.overlaps(known) else False
+    return value if isinstance(value, bool) else None
