@@ -1,0 +1,1 @@
+"""Bringing an index up to date with the trials that it is given."""

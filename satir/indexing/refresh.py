@@ -1,0 +1,122 @@
+"""Add, update and remove trials, compiling only what would come out differently."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from satir.errors import SatirError
+from satir.indexing import executors
+from satir.indexing.toolchain import Toolchain, compile_batch
+from satir.store.choices import Choices
+from satir.store.draft import Draft, draft
+from satir.store.rows import Rows, digest, record_of, trial_rows
+from satir.trials.trial import Trial
+
+Item = TypeVar("Item")
+Progress = Callable[[str, int, int | None], None]
+
+_RECORDS_AT_ONCE = 1000
+_TRIALS_PER_TASK = 32
+_WORTH_A_POOL = 100
+
+
+@dataclass
+class Changes:
+    read: int = 0
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    repeated: int = 0
+    compiled: int = 0
+    resumed: int = 0
+
+
+@dataclass(frozen=True)
+class Means:
+    """How the work gets done, none of which changes the result."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    progress: Progress = lambda stage, done, total: None
+
+
+def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], means: Means) -> Changes:
+    """`chosen` holds the fields of `Choices` that the user gave; the index keeps its own for the rest."""
+    with draft(path) as next_index:
+        choices = Choices.model_validate_json(next_index.meta.get("choices", "{}")).model_copy(update=chosen)
+        changes = _stage_records(next_index, trials, means.progress)
+        contents = next_index.plan()
+        tools = Toolchain(choices)
+        recipes = {trial: tools.recipe(trial, content) for trial, content in contents.items()}
+        missing, changes.resumed = next_index.lacking(recipes)
+        tasks = (
+            [(trial, contents[trial.id], recipes[trial.id]) for trial in next_index.trials(ids)]
+            for ids in _batched(missing, _TRIALS_PER_TASK)
+        )
+        with _workers(len(missing), means) as workers:
+            for batch in workers.run(partial(compile_batch, choices), tasks):
+                next_index.stage(batch)
+                changes.compiled += len(batch)
+                means.progress("Compiling", changes.compiled, len(missing))
+        meta = {"choices": choices.model_dump_json(), "encoder": tools.encoder_digest}
+        same = meta.items() <= next_index.meta.items() and not next_index.migrated
+        if changes.added or changes.updated or changes.compiled or changes.resumed or not same:
+            means.progress("Writing the index", 0, None)
+            next_index.publish(meta | {"indexed": date.today().isoformat()})
+    return changes
+
+
+def remove(path: Path, ids: Sequence[str]) -> None:
+    with draft(path) as next_index:
+        if unknown := sorted(set(ids) - next_index.digests().keys()):
+            raise SatirError(f"{path}: the index has no trial {', '.join(unknown)}. Nothing was removed.")
+        next_index.plan(removed=ids)
+        next_index.lacking({})
+        next_index.publish(next_index.meta)
+
+
+def _stage_records(next_index: Draft, trials: Iterable[Trial], progress: Progress) -> Changes:
+    """Of records with one id, the one updated last is kept, or else the one read last."""
+    known = next_index.digests()
+    changes = Changes()
+    latest: dict[str, date] = {}
+    staged: set[str] = set()
+    for batch in _batched(trials, _RECORDS_AT_ONCE):
+        pending: dict[str, Rows | None] = {}
+        for trial in batch:
+            if (trial.updated or date.min) >= latest.get(trial.id, date.min):
+                latest[trial.id] = trial.updated or date.min
+                record = record_of(trial)
+                pending[trial.id] = (
+                    None if known.get(trial.id) == digest(record) else trial_rows(trial, record)
+                )
+        next_index.unstage_records(sorted(staged & pending.keys()))
+        next_index.stage(filter(None, pending.values()))
+        staged -= pending.keys()
+        staged |= {trial for trial, rows in pending.items() if rows}
+        changes.read += len(batch)
+        progress("Reading", changes.read, None)
+    changes.added = len(staged - known.keys())
+    changes.updated = len(staged) - changes.added
+    changes.unchanged = len(latest) - len(staged)
+    changes.repeated = changes.read - len(latest)
+    return changes
+
+
+def _workers(trials: int, means: Means) -> AbstractContextManager[executors.Workers]:
+    if means.scheduler and trials:
+        return executors.cluster(means.scheduler)
+    if trials < _WORTH_A_POOL or means.workers == 1:
+        return executors.threads(1)
+    return executors.processes(means.workers)
+
+
+def _batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,0 +1,87 @@
+"""Everything that reads a trial, put together from an index's choices. Each worker makes its own."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+from satir.errors import SatirError
+from satir.resources import resource
+from satir.search import document, encoder, vectors
+from satir.store.choices import Choices
+from satir.store.rows import Compilation, Rows, compilation_rows, digest
+from satir.terminology import open_terminology
+from satir.trials.compiler import compile_reading
+from satir.trials.grammar import GrammarReader
+from satir.trials.reading import TrialReader
+from satir.trials.trial import Trial
+
+_READING_CODE = ("logic", "terminology", "language", "trials", "search", "store/rows.py")
+_READING_DATA = ("pipelines/cues", "snomed/curated")
+
+
+class Toolchain:
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
+        self.terminology = open_terminology(Path(choices.terminology) if choices.terminology else None)
+        self._files = (
+            None if choices.encoder == encoder.NONE else encoder.locate(choices.encoder, download=True)
+        )
+        self.encoder_digest = self._files.digest() if self._files else ""
+        self._version = f"{_compiler_digest()} {self.terminology.fingerprint} {self.encoder_digest}"
+
+    def recipe(self, trial: str, content: str) -> str:
+        """Changes with anything that could change the trial's compilation."""
+        return digest(f"{self._version} {content}")
+
+    def compile(self, trial: Trial, recipe: str) -> Rows:
+        reading = self._reader.read(trial)
+        vector = self._encoder and self._encoder.encode(document.gist(trial), document.TRIAL_TOKENS)
+        return compilation_rows(
+            Compilation(
+                trial.id,
+                recipe,
+                compile_reading(trial, reading, self.terminology),
+                reading.targets,
+                document.word_counts(trial, reading),
+                document.concept_weights(reading, self.terminology),
+                None if vector is None else vector.astype(vectors.STORED).tobytes(),
+            )
+        )
+
+    @cached_property
+    def _reader(self) -> TrialReader:
+        return GrammarReader(self.terminology)
+
+    @cached_property
+    def _encoder(self) -> encoder.Encoder | None:
+        return encoder.Encoder(self._files, threads=1) if self._files else None
+
+
+def compile_batch(choices: Choices, jobs: Sequence[tuple[Trial, str, str]]) -> list[Rows]:
+    """A worker's task: compile each trial, given with its content's digest and its recipe."""
+    tools = _toolchain(choices)
+    if any(tools.recipe(trial.id, content) != recipe for trial, content, recipe in jobs):
+        _toolchain.cache_clear()
+        tools = _toolchain(choices)
+    if any(tools.recipe(trial.id, content) != recipe for trial, content, recipe in jobs):
+        raise SatirError(
+            "A worker has another version of SatIR, of the terminology or of the sentence encoder."
+        )
+    return [tools.compile(trial, recipe) for trial, _, recipe in jobs]
+
+
+_toolchain = lru_cache(maxsize=1)(Toolchain)
+
+
+@cache
+def _compiler_digest() -> str:
+    """Of the code and the tables themselves, so that no one has to remember to raise a version."""
+    package = Path(__file__).parents[1]
+    roots = [package / name for name in _READING_CODE] + [resource(name) for name in _READING_DATA]
+    summed = hashlib.sha256()
+    for root in roots:
+        for file in sorted(root.rglob("*")) if root.is_dir() else [root]:
+            if file.suffix in (".py", ".tsv", ".md", ".toml"):
+                summed.update(file.read_text(encoding="utf-8").encode())
+    return summed.hexdigest()

@@ -1,0 +1,1 @@
+"""What finds trials by their words and meaning: stems, postings and sentence vectors."""

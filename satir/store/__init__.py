@@ -1,0 +1,1 @@
+"""The index: one DuckDB file, replaced whole and never changed in place."""

@@ -1,0 +1,105 @@
+"""Trials and their compilations as the rows of the schema, and back."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter
+
+from satir.logic.atoms import Aspect, Has, Measure, Relation
+from satir.logic.clauses import project
+from satir.logic.intervals import Window
+from satir.trials.compiler import Program, tally
+from satir.trials.reading import Cohort, Target
+from satir.trials.trial import Trial
+
+Rows = dict[str, list[tuple[Any, ...]]]
+
+# No reader looks at these, so a change in them needs no compiling.
+_LOGISTICS = {"status", "sponsor", "sites", "contacts", "updated", "data_date"}
+
+
+@dataclass(frozen=True)
+class Compilation:
+    trial: str
+    recipe: str
+    programs: Sequence[Program]
+    targets: Sequence[Target]
+    words: dict[str, int]
+    concepts: dict[str, float]
+    vector: bytes | None
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def record_of(trial: Trial) -> str:
+    return trial.model_dump_json(exclude_defaults=True)
+
+
+def trial_rows(trial: Trial, record: str) -> Rows:
+    content = digest(trial.model_dump_json(exclude_defaults=True, exclude=_LOGISTICS))
+    listed = (trial.status, trial.study_type, list(trial.phases), trial.updated, trial.data_date)
+    return {
+        "trials": [(trial.id, None, digest(record), content, *listed, record)],
+        "sites": [
+            (trial.id, None, site.status, site.city, site.state, site.country, site.latitude, site.longitude)
+            for site in trial.sites
+        ],
+    }
+
+
+def compilation_rows(made: Compilation) -> Rows:
+    counts = json.dumps(tally(made.programs), sort_keys=True)
+    terms = (list(made.words), list(made.words.values()), list(made.concepts), list(made.concepts.values()))
+    return {
+        "compilations": [(made.trial, made.recipe, counts, *terms, made.vector and made.vector.hex())],
+        "programs": [
+            (made.trial, number, _cohorts().dump_json((program.cohort,)).decode()[1:-1], program.smt)
+            for number, program in enumerate(made.programs)
+        ],
+        "gate": list(_gate_rows(made.trial, made.programs)),
+        "targets": [(made.trial, target.concept, target.aim.value, target.weight) for target in made.targets],
+    }
+
+
+def _gate_rows(trial: str, programs: Sequence[Program]) -> Iterator[tuple[Any, ...]]:
+    for cohort, program in enumerate(programs):
+        requirements = program.cohort.requirements
+        clauses = dict.fromkeys(clause for each in requirements for clause in project(each.formula))
+        for number, clause in enumerate(clauses):
+            for arm in clause:
+                key = variable_key(arm.variable)
+                yield trial, None, len(programs), cohort, number, len(clause), key, arm.low, arm.high
+
+
+def read_program(reading: str, smt: str) -> Program:
+    return Program(_cohorts().validate_json(f"[{reading}]")[0], smt)
+
+
+@cache
+def _cohorts() -> TypeAdapter[tuple[Cohort]]:
+    # Pydantic takes settings for a dataclass only through a container. Open ends are infinite.
+    return TypeAdapter(tuple[Cohort], config=ConfigDict(ser_json_inf_nan="constants"))
+
+
+def variable_key(variable: Has | Measure) -> str:
+    if isinstance(variable, Measure):
+        return json.dumps([variable.concept, variable.aspect])
+    window = variable.window
+    return json.dumps(
+        [variable.concept, variable.relation, window.near, window.far, variable.qualifiers, variable.besides]
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def read_variable(key: str) -> Has | Measure:
+    concept, how, *rest = json.loads(key)
+    if not rest:
+        return Measure(concept, Aspect(how))
+    near, far, qualifiers, besides = rest
+    return Has(Relation(how), concept, Window(near, far), tuple(qualifiers), tuple(besides))

@@ -1,0 +1,103 @@
+"""One version of an index, open for reading. It stays whole while a refresh replaces the file, and serves any
+number of threads."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from satir.errors import SatirError
+from satir.search.postings import Postings
+from satir.search.vectors import Vectors
+from satir.store import database
+from satir.store.arrays import read_array
+from satir.store.choices import Choices
+from satir.store.rows import read_program
+from satir.trials.compiler import Program
+from satir.trials.reading import Aim, Target
+from satir.trials.trial import Trial
+
+_MEMORY = "1GB"
+_IDS_AT_ONCE = 500  # DuckDB gives up its index for a scan when asked for many more.
+
+
+class Snapshot:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connection = self._open()
+        self.meta = database.read_meta(self._connection, "snapshot")
+        self.choices = Choices.model_validate_json(self.meta["choices"])
+
+    def _open(self) -> DuckDBPyConnection:
+        # Queries carry a patient's facts, so none may spill to disk.
+        connection = database.connect(memory_limit=_MEMORY, temp_directory="")
+        if database.open_index(connection, self.path, "snapshot") == len(database.migrations()):
+            return connection
+        from satir.store.draft import draft
+
+        connection.close()
+        with draft(self.path) as upgrade:
+            upgrade.plan()
+            upgrade.lacking({})
+            upgrade.publish(upgrade.meta)
+        return self._open()
+
+    def rows(
+        self, sql: str, parameters: Sequence[object] | Mapping[str, object] = ()
+    ) -> list[tuple[Any, ...]]:
+        return self._cursor.execute(sql, parameters).fetchall()
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Every trial's id, by position."""
+        return [trial for (trial,) in self.rows("SELECT trial FROM trials ORDER BY position")]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {trial: position for position, trial in enumerate(self.ids)}
+
+    def resolve(self, trial: str) -> str:
+        """The id as the index spells it."""
+        for spelling in (trial, trial.strip().upper()):
+            if spelling in self.positions:
+                return spelling
+        raise SatirError(f"{self.path}: the index has no trial {trial}.")
+
+    def trials(self, ids: Sequence[str]) -> dict[str, Trial]:
+        found = self._by_id("SELECT trial, record FROM trials WHERE trial IN ?", ids)
+        return {trial: Trial.model_validate_json(record) for trial, record in found}
+
+    def programs(self, ids: Sequence[str]) -> dict[str, list[Program]]:
+        found = defaultdict(list)
+        select = "SELECT trial, cohort, reading, smt FROM programs WHERE trial IN ?"
+        for trial, _, reading, smt in sorted(self._by_id(select, ids)):
+            found[trial].append(read_program(reading, smt))
+        return found
+
+    def targets(self, trial: str) -> list[Target]:
+        select = "SELECT concept, aim, weight FROM targets WHERE trial = ? ORDER BY weight DESC, concept, aim"
+        return [Target(concept, Aim(aim), weight) for concept, aim, weight in self.rows(select, [trial])]
+
+    def postings(self, name: str) -> Postings:
+        return Postings(*(read_array(self._cursor, f"{name}_{part}") for part in ("vocabulary", "entries")))
+
+    def vectors(self) -> Vectors | None:
+        serialised = read_array(self._cursor, "vectors")
+        return Vectors(serialised) if len(serialised) else None
+
+    def _by_id(self, sql: str, ids: Sequence[str]) -> list[tuple[Any, ...]]:
+        batches = (list(ids[start : start + _IDS_AT_ONCE]) for start in range(0, len(ids), _IDS_AT_ONCE))
+        return [row for batch in batches for row in self.rows(sql, [batch])]
+
+    @property
+    def _cursor(self) -> DuckDBPyConnection:
+        if not hasattr(self._local, "cursor"):
+            self._local.cursor = self._connection.cursor()
+            self._local.cursor.execute("USE snapshot")
+        cursor: DuckDBPyConnection = self._local.cursor
+        return cursor

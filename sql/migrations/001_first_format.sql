@@ -1,0 +1,77 @@
+-- Format 1. A new index runs every file in this folder in order; an older one runs those that it lacks.
+
+CREATE TABLE meta (
+    key VARCHAR NOT NULL,    -- format, choices, encoder, indexed
+    value VARCHAR NOT NULL
+);
+
+-- Each trial as its source gave it, which is enough to compile it again.
+CREATE TABLE trials (
+    trial VARCHAR NOT NULL,
+    position INTEGER,        -- Its place, by id, in the search arrays.
+    digest VARCHAR NOT NULL, -- Of the whole record.
+    content VARCHAR NOT NULL, -- Of the fields that the compiler reads.
+    status VARCHAR,
+    study_type VARCHAR,
+    phases VARCHAR[],
+    updated DATE,
+    data_date DATE,
+    record VARCHAR NOT NULL  -- JSON.
+);
+
+CREATE TABLE sites (
+    trial VARCHAR NOT NULL,
+    position INTEGER,
+    status VARCHAR,
+    city VARCHAR,
+    state VARCHAR,
+    country VARCHAR,
+    latitude DOUBLE,
+    longitude DOUBLE
+);
+
+CREATE TABLE compilations (
+    trial VARCHAR NOT NULL,
+    recipe VARCHAR NOT NULL, -- Digest of the content and of all that read it. Another recipe means compile again.
+    tally VARCHAR NOT NULL,  -- JSON: requirements by formality and by reader.
+    words VARCHAR[] NOT NULL,
+    word_counts INTEGER[] NOT NULL,
+    concepts VARCHAR[] NOT NULL,
+    concept_weights FLOAT[] NOT NULL,
+    vector BLOB              -- Little-endian half-precision floats.
+);
+
+CREATE TABLE programs (
+    trial VARCHAR NOT NULL,
+    cohort INTEGER NOT NULL,
+    reading VARCHAR NOT NULL, -- JSON: the cohort's requirements as typed formulas.
+    smt VARCHAR NOT NULL
+);
+
+-- Clauses that each program implies. A row is one arm: its variable lies in [low, high], with true as 1.
+CREATE TABLE gate (
+    trial VARCHAR NOT NULL,
+    position INTEGER,
+    cohorts INTEGER NOT NULL, -- How many the trial has.
+    cohort INTEGER NOT NULL,
+    clause INTEGER NOT NULL,
+    arms INTEGER NOT NULL,    -- How many the clause has.
+    variable VARCHAR NOT NULL, -- JSON.
+    low DOUBLE NOT NULL,
+    high DOUBLE NOT NULL
+);
+
+CREATE TABLE targets (
+    trial VARCHAR NOT NULL,
+    concept VARCHAR NOT NULL,
+    aim VARCHAR NOT NULL,
+    weight DOUBLE NOT NULL
+);
+
+-- Postings and the FAISS index, made from `compilations` and stored in parts.
+CREATE TABLE arrays (
+    name VARCHAR NOT NULL,
+    part INTEGER NOT NULL,
+    size BIGINT NOT NULL,
+    bytes BLOB NOT NULL
+);

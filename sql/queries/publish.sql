@@ -1,0 +1,31 @@
+-- Fill a new file from the old index and the staged work. A staged compilation replaces the old one.
+CREATE OR REPLACE TEMP TABLE fresh AS SELECT trial, position FROM wanted SEMI JOIN stage.compilations USING (trial);
+CREATE OR REPLACE TEMP TABLE kept AS SELECT trial, position FROM wanted ANTI JOIN fresh USING (trial);
+
+INSERT INTO new.trials
+SELECT t.* REPLACE (w.position AS position) FROM old.trials t JOIN wanted w USING (trial) WHERE NOT w.staged;
+INSERT INTO new.trials
+SELECT t.* REPLACE (w.position AS position) FROM stage.trials t JOIN wanted w USING (trial);
+
+INSERT INTO new.sites
+SELECT s.* REPLACE (w.position AS position) FROM old.sites s JOIN wanted w USING (trial) WHERE NOT w.staged;
+INSERT INTO new.sites
+SELECT s.* REPLACE (w.position AS position) FROM stage.sites s JOIN wanted w USING (trial);
+
+INSERT INTO new.compilations FROM old.compilations SEMI JOIN kept USING (trial);
+INSERT INTO new.compilations FROM stage.compilations SEMI JOIN fresh USING (trial);
+
+INSERT INTO new.programs FROM old.programs SEMI JOIN kept USING (trial);
+INSERT INTO new.programs FROM stage.programs SEMI JOIN fresh USING (trial);
+
+INSERT INTO new.targets FROM old.targets SEMI JOIN kept USING (trial);
+INSERT INTO new.targets FROM stage.targets SEMI JOIN fresh USING (trial);
+
+INSERT INTO new.gate
+SELECT g.* REPLACE (k.position AS position) FROM old.gate g JOIN kept k USING (trial);
+INSERT INTO new.gate
+SELECT g.* REPLACE (f.position AS position) FROM stage.gate g JOIN fresh f USING (trial);
+
+-- Without these, fetching a few trials reads every long string in the table.
+CREATE INDEX trials_by_id ON new.trials (trial);
+CREATE INDEX programs_by_trial ON new.programs (trial);
