@@ -1,0 +1,39 @@
+"""Check a note against a trial with the default readers, without an index."""
+
+from datetime import date
+from functools import cache
+
+from satir.matching.case import Case, best_case
+from satir.matching.evidence import Evidence
+from satir.patients.notes import RuleReader
+from satir.patients.record import Patient
+from satir.terminology import open_terminology
+from satir.trials.compiler import Program, compile_reading
+from satir.trials.grammar import GrammarReader
+from satir.trials.reading import Target
+from satir.trials.trial import Trial
+
+
+def check(trial: Trial, note: str) -> Case:
+    programs, targets = _compile(trial)
+    return best_case(programs, _evidence(note), lambda: targets)
+
+
+def one_criterion(text: str, side: str, title: str = "") -> Trial:
+    return Trial(id="ONE", title=title, criteria=f"{side.capitalize()} Criteria:\n\n* {text}")
+
+
+@cache
+def _readers() -> tuple[GrammarReader, RuleReader]:
+    return GrammarReader(open_terminology()), RuleReader(open_terminology())
+
+
+@cache
+def _compile(trial: Trial) -> tuple[tuple[Program, ...], tuple[Target, ...]]:
+    reading = _readers()[0].read(trial)
+    return compile_reading(trial, reading, open_terminology()), reading.targets
+
+
+@cache
+def _evidence(note: str) -> Evidence:
+    return Evidence(_readers()[1].read(Patient("patient", note), date.today()).facts, open_terminology())

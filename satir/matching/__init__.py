@@ -1,0 +1,1 @@
+"""From facts and an index to a ranked, explained list of trials."""

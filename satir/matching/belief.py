@@ -1,0 +1,14 @@
+"""What a record gives reason to believe of one variable."""
+
+from dataclasses import dataclass
+
+from satir.logic.programs import Value
+from satir.patients.record import Fact
+
+
+@dataclass(frozen=True, slots=True)
+class Belief:
+    value: Value
+    facts: tuple[Fact, ...] = ()
+    doubt: str = ""  # Why this is an assumption. Empty for proof.
+    charitable: bool = False  # Too slight to hold against a patient: used only where it helps.

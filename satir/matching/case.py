@@ -1,0 +1,177 @@
+"""One patient against one cohort's stored program.
+
+Z3 gives the verdict, from the program's own text. Each belief is a separate assertion named after its variable,
+so an unsat core names the facts behind a failure. A variable has proof or an assumption, never both.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import StrEnum
+from functools import cached_property
+
+from satir.logic import programs
+from satir.logic.atoms import Has, Waived
+from satir.logic.evaluate import evaluate
+from satir.logic.formulas import literals
+from satir.logic.programs import Unread, Value, Variable
+from satir.logic.solver import Outcome, solver
+from satir.matching.belief import Belief
+from satir.matching.evidence import Evidence
+from satir.matching.salience import presume
+from satir.trials.compiler import Program
+from satir.trials.reading import Role, Target
+
+
+class Verdict(StrEnum):
+    """From best to worst."""
+
+    ELIGIBLE = "eligible"
+    POSSIBLE = "possible"
+    UNLIKELY = "unlikely"
+    INELIGIBLE = "ineligible"
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    WAIVED = "waived"
+
+
+_RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
+
+
+class Case:
+    def __init__(self, program: Program, evidence: Evidence) -> None:
+        self.program = program
+        self.requirements = program.cohort.requirements
+        self.names = programs.name_variables(requirement.formula for requirement in self.requirements)
+        self.proof: dict[Variable, Belief] = {}
+        self.assumed: dict[Variable, Belief] = {}
+        self.timed_out = False
+        # For each requirement, its variables at every occurrence, and whether being true helps there.
+        self.uses = [
+            [
+                (programs.variable_of(atom, number), positive)
+                for atom, positive in literals(requirement.formula)
+                if not isinstance(atom, Waived)
+            ]
+            for number, requirement in enumerate(self.requirements)
+        ]
+        self._bind(evidence)
+        self._proved = _values(self.proof)
+
+    def _bind(self, evidence: Evidence) -> None:
+        refused = {variable for uses in self.uses for variable, positive in uses if not positive}
+        for requirement, uses in zip(self.requirements, self.uses, strict=True):
+            for variable, _ in uses:
+                if isinstance(variable, Unread):
+                    continue
+                belief = evidence.believe(variable)
+                if belief is None and isinstance(variable, Has) and variable not in refused:
+                    belief = presume(variable, requirement, evidence)
+                if belief and not (belief.charitable and variable in refused):
+                    (self.assumed if belief.doubt else self.proof).setdefault(variable, belief)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        hopeful = self._check(self.program.smt + self.claims(self.proof | self.assumed))
+        if hopeful is not Outcome.SAT:
+            strict = self._check(self.program.smt + self.claims(self.proof)) if self.assumed else hopeful
+            if strict is Outcome.UNSAT:
+                return Verdict.INELIGIBLE
+        if self._entailed():
+            return Verdict.ELIGIBLE
+        return Verdict.UNLIKELY if hopeful is Outcome.UNSAT and not self.timed_out else Verdict.POSSIBLE
+
+    def status(self, number: int) -> Status:
+        formula = self.requirements[number].formula
+        holds = self._holds(number)
+        if holds is None:
+            return Status.UNKNOWN
+        if holds and any(isinstance(atom, Waived) for atom, _ in literals(formula)):
+            return Status.WAIVED if evaluate(formula, number, {}) else Status.PASSED
+        return Status.PASSED if holds else Status.FAILED
+
+    def outlook(self, number: int) -> bool | None:
+        """Whether a requirement holds if the assumptions are right."""
+        return evaluate(self.requirements[number].formula, number, self._believed)
+
+    def core(
+        self, numbers: Iterable[int], beliefs: Mapping[Variable, Belief]
+    ) -> tuple[list[int], list[Variable]]:
+        """Of requirements that the beliefs refute, a minimal set that fails together, and the beliefs that it takes."""
+        numbers = list(numbers)
+        script = programs.definitions(self.program.smt)
+        script += "".join(
+            programs.named(programs.label(number), programs.holds(number)) for number in numbers
+        )
+        used = {variable for number in numbers for variable, _ in self.uses[number]}
+        labels = {variable: f"belief_{self.names[variable]}" for variable in beliefs if variable in used}
+        for variable, name in labels.items():
+            script += programs.named(name, programs.equals(self.names[variable], beliefs[variable].value))
+        core = solver().core(script)
+        return (
+            [number for number in numbers if programs.label(number) in core],
+            [variable for variable, name in labels.items() if name in core],
+        )
+
+    def claims(self, beliefs: Mapping[Variable, Belief]) -> str:
+        return "".join(
+            f"(assert {programs.equals(self.names[variable], belief.value)})"
+            for variable, belief in beliefs.items()
+        )
+
+    @cached_property
+    def _believed(self) -> dict[Variable, Value]:
+        return _values(self.proof | self.assumed)
+
+    def _holds(self, number: int) -> bool | None:
+        holds = evaluate(self.requirements[number].formula, number, self._proved)
+        if holds is not None or not self._entangled(number):
+            return holds
+        if self._refutes(programs.holds(number)):
+            return False
+        return True if self._refutes(f"(not {programs.holds(number)})") else None
+
+    def _entangled(self, number: int) -> bool:
+        """Whether a variable recurs in a way that the plain evaluator cannot see through."""
+        uses = self.uses[number]
+        numbers = [variable for variable, _ in uses if not isinstance(variable, Has | Unread)]
+        both_ways = len(set(uses)) > len({variable for variable, _ in uses})
+        return both_ways or len(numbers) > len(set(numbers))
+
+    def _entailed(self) -> bool:
+        numbers = range(len(self.requirements))
+        # Nearly every program has a requirement that is plainly open, which spares Z3 the question.
+        if any(
+            not evaluate(self.requirements[number].formula, number, self._proved)
+            and not self._entangled(number)
+            for number in numbers
+        ):
+            return False
+        return self._refutes(f"(not {programs.conjunction([programs.holds(number) for number in numbers])})")
+
+    def _refutes(self, claim: str) -> bool:
+        script = f"{programs.definitions(self.program.smt)}{self.claims(self.proof)}(assert {claim})"
+        return self._check(script) is Outcome.UNSAT
+
+    def _check(self, script: str) -> Outcome:
+        outcome = solver().check(script)
+        self.timed_out |= outcome is Outcome.UNKNOWN
+        return outcome
+
+
+def _values(beliefs: Mapping[Variable, Belief]) -> dict[Variable, Value]:
+    return {variable: belief.value for variable, belief in beliefs.items()}
+
+
+def best_case(
+    compiled: Sequence[Program], evidence: Evidence, targets: Callable[[], Iterable[Target]]
+) -> Case:
+    """The patient's best open cohort. One for controls or donors is no way in for someone with the disease."""
+    running = [program for program in compiled if program.cohort.role is not Role.CLOSED] or compiled
+    patients = [program for program in running if program.cohort.role is Role.PATIENTS]
+    if 0 < len(patients) < len(running) and any(evidence.mentions(target.concept) for target in targets()):
+        running = patients
+    cases = [Case(program, evidence) for program in running]
+    return min(cases, key=lambda case: (_RANK[case.verdict], case.program.cohort.role is not Role.PATIENTS))

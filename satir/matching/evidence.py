@@ -1,0 +1,129 @@
+"""What a record proves or suggests of any variable. The gate and Z3 both ask here, so they cannot disagree.
+
+Proof is a fact asserted of the patient and linked exactly, carried up true is-a edges if present and down them
+if absent, whose time settles the atom's window. Every other belief carries a doubt.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import isfinite
+
+from satir.language import implied_qualifiers, opposed_qualifiers
+from satir.logic.atoms import Has, Measure
+from satir.logic.intervals import NOW
+from satir.logic.relations import akin, denied, implied
+from satir.matching.belief import Belief
+from satir.matching.kinship import may_be_same
+from satir.matching.numbers import Numbers
+from satir.matching.testimony import testimony
+from satir.patients.record import Fact
+from satir.terminology import Terminology, Trait
+
+_STAND_IN_STEPS = 3
+
+
+class Evidence:
+    def __init__(
+        self, facts: Sequence[Fact], terminology: Terminology, inferred: Iterable[Fact] = ()
+    ) -> None:
+        self.terminology = terminology
+        self.present, absent = testimony(facts, terminology)
+        self._numbers = Numbers(facts, terminology)
+        self._beliefs: dict[Has | Measure, Belief | None] = {}
+        self._under: dict[str, list[Fact]] = defaultdict(list)
+        self._near: dict[str, list[Fact]] = defaultdict(list)
+        self._absent: dict[str, list[Fact]] = defaultdict(list)
+        for fact in self.present:
+            for concept in terminology.ancestors(fact.concept):
+                self._under[concept].append(fact)
+        suggestive = [*self.present, *inferred]
+        for fact in suggestive:
+            for concept in terminology.broader(fact.concept):
+                self._near[concept].append(fact)
+        for fact in absent:
+            self._absent[fact.concept].append(fact)
+        # Only a fact that the record never narrows down can stand in for one of its kinds.
+        self._unrefined = {
+            fact.concept: fact
+            for fact in reversed(suggestive)
+            if not terminology.has_trait(fact.concept, Trait.GENERIC)
+            and all(other.concept == fact.concept for other in self._under.get(fact.concept, ()))
+        }
+
+    def believe(self, variable: Has | Measure) -> Belief | None:
+        if variable not in self._beliefs:
+            is_number = isinstance(variable, Measure)
+            self._beliefs[variable] = self._numbers.believe(variable) if is_number else self._judge(variable)
+        return self._beliefs[variable]
+
+    def mentions(self, concept: str) -> list[Fact]:
+        """The facts that say the patient has, or may have, the concept or a kind of it."""
+        return self._under.get(concept, [])
+
+    def _judge(self, atom: Has) -> Belief | None:
+        facts = [fact for fact in self.mentions(atom.concept) if self._counts(fact, atom)]
+        above = self.terminology.ancestors(atom.concept)
+        denials = [fact for concept in sorted(self._absent.keys() & above) for fact in self._absent[concept]]
+        beliefs = [_presence(fact, atom) for fact in facts] + [_absence(fact, atom) for fact in denials]
+        found = [belief for belief in beliefs if belief]
+        if not found:
+            return None if facts else self._hint(atom)
+        best = min(found, key=lambda belief: (bool(belief.doubt), belief.charitable, not belief.value))
+        if best.value is False and best.doubt and any(belief.value for belief in found):
+            best = next(belief for belief in found if belief.value)
+        if atom.approximate and not best.doubt:
+            return Belief(best.value, best.facts, "the criterion's term was linked by similarity")
+        return best
+
+    def _counts(self, fact: Fact, atom: Has) -> bool:
+        return atom.relation in akin(fact.relation) and not any(
+            may_be_same(fact.concept, spared, self.terminology) for spared in atom.besides
+        )
+
+    def _hint(self, atom: Has) -> Belief | None:
+        """A related fact that speaks for an atom which nothing in the record names."""
+        for fact in self._near.get(atom.concept, ()):
+            if self._counts(fact, atom):
+                doubt = (
+                    fact.doubt or f"the record has {self.terminology.label(fact.concept)}, which is related"
+                )
+                return Belief(True, (fact,), doubt, charitable=True)
+        for concept in sorted(self._unrefined.keys() & self.terminology.ancestors(atom.concept)):
+            fact = self._unrefined[concept]
+            close = self.terminology.broader(atom.concept).get(concept, 0) <= _STAND_IN_STEPS
+            if close and self._counts(fact, atom):
+                doubt = f"the record has {self.terminology.label(concept)} and does not say which kind"
+                return Belief(True, (fact,), fact.doubt or doubt, charitable=True)
+        return None
+
+
+def _presence(fact: Fact, atom: Has) -> Belief | None:
+    missing = set(atom.qualifiers) - implied_qualifiers(fact.qualifiers)
+    if any(opposed_qualifiers(wanted, given) for wanted in missing for given in fact.qualifiers):
+        return Belief(False, (fact,), f"the record calls it {', '.join(fact.qualifiers).replace('_', ' ')}")
+    if missing:
+        return None
+    if atom.window.contains(fact.possible) or (fact.certain and atom.window.overlaps(fact.certain)):
+        if atom.relation in implied(fact.relation):
+            return Belief(True, (fact,), fact.doubt)
+        doubt = fact.doubt or f"the record has it as {fact.relation.replace('_', ' ')}"
+        return Belief(True, (fact,), doubt, charitable=True)
+    if atom.window.overlaps(fact.possible):
+        telling = atom.relation in implied(fact.relation) and (
+            atom.window == NOW or isfinite(fact.possible.far)
+        )
+        return Belief(True, (fact,), fact.doubt or "the record does not date it closely enough", not telling)
+    if atom.window == NOW:
+        return Belief(True, (fact,), "the record has it at another time", charitable=True)
+    return Belief(False, (fact,), "the record dates it outside the criterion's window")
+
+
+def _absence(fact: Fact, atom: Has) -> Belief | None:
+    applies = atom.relation in denied(fact.relation)
+    if not applies or not implied_qualifiers(atom.qualifiers).issuperset(fact.qualifiers):
+        return None
+    if fact.certain and fact.certain.contains(atom.window):
+        return Belief(False, (fact,), fact.doubt)
+    if (fact.certain or fact.possible).overlaps(atom.window):
+        return Belief(False, (fact,), fact.doubt or "the record denies it for only part of the time")
+    return None
