@@ -48,7 +48,9 @@ class Mention(Span):
     concept: str
     kind: Kind
     approximate: bool = False  # Linked by similarity, or an acronym whose sense is a guess: never proof.
-    qualifiers: tuple[str, ...] = ()  # Those that the name itself holds: "acute" in "acute pancreatitis".
+    qualifiers: tuple[
+        str, ...
+    ] = ()  # What its words add to the concept: "left" in "fracture of the left femur".
 
 
 class Form(StrEnum):
@@ -107,7 +109,9 @@ class Time(Span):
     length: Interval | None = None  # The days that were written; for FOR, how long it has lasted.
     certain: Window | None = None  # For FOR: from today back to the latest possible start.
     link: str = ""  # "of", "since", "after", "before" or "from"; empty when it counts from today.
-    age: Interval | None = None  # "at age 8", "before the age of 30", "since age 12": years. `window` is EVER.
+    age: Interval | None = (
+        None  # "at age 8", "before the age of 30", "since age 12": years. `window` is EVER.
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +151,9 @@ class Grade(Span):
     concept: str
     aspect: Aspect
     interval: Interval
-    exact: bool = True  # False when the list had gaps ("stage I or III"), so that `interval` is only its hull.
+    exact: bool = (
+        True  # False when the list had gaps ("stage I or III"), so that `interval` is only its hull.
+    )
 
 
 Lexeme = Word | Mark | Mention | Quantity | Time | Qualifier | Biomarker | Grade

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from satir.language.lexemes import Span
-from satir.language.tokens import split
+from satir.language.tokens import Tokens
+from satir.resources import table
 
 T = TypeVar("T")
 
@@ -35,12 +36,28 @@ class PhraseTable(Generic[T]):
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._root: _Node[T] = _Node()
         for phrase, value in entries:
-            words = [token.word for token in split(phrase)]
+            words = [word for word in Tokens(phrase).words if word]
             node = self._root
             for position, word in enumerate(words):
                 if word != "-" or position in (0, len(words) - 1):
                     node = node.children.setdefault(word, _Node())
             node.values.append(value)
+        self.openers = frozenset(self._root.children)
+
+    def read(self, tokens: Tokens, first: int) -> tuple[int, T] | None:
+        """Where the longest phrase that starts at a token stops, and its first value."""
+        words = tokens.words
+        node = self._root.children.get(words[first])
+        found = None
+        index = first + 1
+        while node:
+            if node.values:
+                found = index, node.values[0]
+            if words[index] == "-" and "-" not in node.children:
+                index += 1
+            node = node.children.get(words[index])
+            index += 1
+        return found
 
     def all_at(self, lexemes: Sequence[Span], first: int) -> list[Phrase[T]]:
         """Every phrase that starts at `lexemes[first]`, the longest first."""
@@ -51,7 +68,11 @@ class PhraseTable(Generic[T]):
             for word in lexemes[index].words:
                 if word in node.children:
                     node = node.children[word]
-                elif word != "-" or node is self._root or (node is before and lexemes[index - 1].words == ("-",)):
+                elif (
+                    word != "-"
+                    or node is self._root
+                    or (node is before and lexemes[index - 1].words == ("-",))
+                ):
                     return found
             if node is not before:
                 found[:0] = [Phrase(first, index + 1, value) for value in node.values]
@@ -72,3 +93,20 @@ class PhraseTable(Generic[T]):
             if phrase:
                 yield phrase
             index = phrase.stop if phrase else index + 1
+
+
+def spellings(cell: str) -> list[str]:
+    """The wordings in one cell of a table."""
+    return [wording for wording in cell.split("|") if wording]
+
+
+def cue_table(name: str) -> PhraseTable[str]:
+    """A shipped table with the columns `role` and `wordings`, as phrases with their roles."""
+    rows = table(f"pipelines/cues/{name}.tsv")
+    return PhraseTable((wording, row["role"]) for row in rows for wording in spellings(row["wordings"]))
+
+
+def cue_words(name: str) -> dict[str, frozenset[str]]:
+    """A shipped table with the columns `role` and `wordings`, as the wordings of each role."""
+    rows = table(f"pipelines/cues/{name}.tsv")
+    return {row["role"]: frozenset(spellings(row["wordings"])) for row in rows}

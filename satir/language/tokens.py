@@ -1,13 +1,19 @@
-"""Text as tokens, with its offsets kept. Look-alike signs are unified in `words` alone, never in the text."""
+"""Text as tokens, with its offsets kept. Look-alike signs are unified in the words alone, never in the text."""
 
 import re
-from dataclasses import dataclass
 
-from satir.language.lexemes import Span
+BREAK = "\n"  # The word of a line break that ends a phrase. No lexeme holds one.
+_LOOKAHEAD = 8
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_LETTER = rf"[^\W\d_{_SUPERSCRIPTS}½¼¾ˆ]"
-_TOKEN = re.compile(rf"{_LETTER}+|[0-9]+(?:[.,·][0-9]+)*|[{_SUPERSCRIPTS}]+|[^\s\\\u200b\ufeff\xad]")
+_TOKEN = re.compile(
+    rf"[^\W\d_{_SUPERSCRIPTS}½¼¾ˆº]+"
+    r"|[0-9]+(?:[.,·][0-9]+)*"
+    rf"|[{_SUPERSCRIPTS}]+"
+    # A line that goes on in lower case, or with a number that is no list label, was only wrapped.
+    r"|\n(?![ \t]*(?:[a-z]|[0-9]+(?![0-9]|[.)]\s)))"
+    r"|[^\s\\\u200b\ufeff\xad]"
+)
 _SIGNS = {
     "-": "‐‑‒–—―−－",
     "<": "˂＜‹﹤〈",
@@ -31,19 +37,55 @@ _SIGNS = {
     "μ": "µ",
     "+": "＋",
 }
-_UNIFIED = str.maketrans({variant: sign for sign, variants in _SIGNS.items() for variant in variants})
+_UNIFIED = str.maketrans(
+    {variant: sign for sign, variants in _SIGNS.items() for variant in variants}
+    | dict(zip("ⅰⅱⅲⅳⅴ", ("i", "ii", "iii", "iv", "v"), strict=True))
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Token(Span):
-    """A run of letters, a number with its separators, or one other character. "HbA1c" is three."""
+class Tokens:
+    """Runs of letters, numbers with their separators, and single other characters: "HbA1c" is three tokens.
 
+    Backslashes, which in criteria are Markdown escapes, count as white space. The lists end in empty tokens, so a
+    reader may look a few places past the last token, or before the first, without checking.
+    """
 
-def split(text: str) -> list[Token]:
-    """Cut text into tokens. Backslashes, which in criteria are Markdown escapes, count as white space."""
-    tokens = []
-    for match in _TOKEN.finditer(text):
-        written = match.group()
-        word = written.lower() if written.isascii() else written.lower().translate(_UNIFIED)
-        tokens.append(Token(match.start(), match.end(), written, (word,)))
-    return tokens
+    __slots__ = ("count", "ends", "starts", "text", "words")
+
+    def __init__(self, text: str) -> None:
+        matches = list(_TOKEN.finditer(text))
+        self.text = text
+        self.count = len(matches)
+        self.words = [match[0].lower() for match in matches] + [""] * _LOOKAHEAD
+        if not text.isascii():
+            self.words = [word if word.isascii() else word.translate(_UNIFIED) for word in self.words]
+        self.starts = [match.start() for match in matches] + [len(text)] * _LOOKAHEAD
+        self.ends = [match.end() for match in matches] + [len(text)] * _LOOKAHEAD
+
+    def written(self, first: int, stop: int | None = None) -> str:
+        """The text of one token, or of the tokens from `first` up to `stop`."""
+        return self.text[self.starts[first] : self.ends[first if stop is None else stop - 1]]
+
+    def span(self, first: int, stop: int) -> tuple[int, int, str, tuple[str, ...]]:
+        """The fields that every lexeme starts with."""
+        start, end = self.starts[first], self.ends[stop - 1]
+        return start, end, self.text[start:end], tuple(self.words[first:stop])
+
+    def touches(self, index: int) -> bool:
+        """Whether the token follows the one before it with no space."""
+        return 0 < index < self.count and self.starts[index] == self.ends[index - 1]
+
+    def continues(self, index: int) -> bool:
+        """Whether the token is the rest of a written word, as the "2" of "T2" is."""
+        return self.touches(index) and self.words[index][0].isalnum() and self.words[index - 1][0].isalnum()
+
+    def word_end(self, index: int) -> int:
+        """Where the written word that starts at this token stops."""
+        index += 1
+        while self.continues(index):
+            index += 1
+        return index
+
+    def skip(self, index: int, *words: str) -> int:
+        """The place after this token if it is one of `words`, else the same place."""
+        return index + 1 if self.words[index] in words else index

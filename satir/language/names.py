@@ -1,0 +1,169 @@
+"""The names of concepts in a text: the longest that make sense, none overlapping."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from satir.language.measures import MEASURE_NAMES, measurement
+from satir.language.numbers import is_digits
+from satir.language.qualifiers import DETACHED, read_qualifier
+from satir.language.senses import CUES, Sense, Senses
+from satir.language.tokens import BREAK, Tokens
+from satir.terminology import Kind, Terminology, Trait, tokenize
+
+Candidates = dict[tuple[int, int], tuple[tuple[str, ...], bool]]
+"""By first token and stop: the dictionary's concepts, and whether it is an acronym."""
+
+
+class Name(NamedTuple):
+    first: int
+    stop: int
+    sense: Sense
+    opening: str = ""  # The words that it borrows from the conjunct before it.
+
+
+class Names:
+    """The names found so far, by each token that they cover. `taken` tokens belong to something else."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        self.at: list[Name | None] = [None] * len(tokens.words)
+        self.taken = [word in (BREAK, "") for word in tokens.words]
+
+    def all(self) -> list[Name]:
+        return [name for index, name in enumerate(self.at) if name and name.first == index]
+
+    def put(self, name: Name) -> None:
+        """Add a name. Any that it overlaps must lie inside it."""
+        self.at[name.first : name.stop] = [name] * (name.stop - name.first)
+
+    def can_cover(self, first: int, stop: int) -> bool:
+        """Whether a name here would cut no word, no other name and nothing that is taken."""
+        if first < 0 or stop > self.tokens.count or any(self.taken[first:stop]):
+            return False
+        left, right = self.at[first], self.at[stop - 1]
+        cuts = (left and left.first < first) or (right and right.stop > stop)
+        return not (cuts or self.tokens.continues(first) or self.tokens.continues(stop))
+
+
+class NameFinder:
+    def __init__(self, terminology: Terminology) -> None:
+        self._terminology = terminology
+        self._senses = Senses(terminology)
+
+    def candidates(self, tokens: Tokens, defined: Mapping[str, str]) -> Candidates:
+        """Every stretch of whole words that may be a name."""
+        theirs = tokenize(tokens.text)
+        firsts = {start: index for index, start in enumerate(tokens.starts[: tokens.count])}
+        stops = {end: index for index, end in enumerate(tokens.ends[: tokens.count], 1)}
+        found: Candidates = {}
+        for match in self._terminology.find(theirs):
+            first, stop = firsts.get(theirs[match.first].start), stops.get(theirs[match.last - 1].end)
+            if first is not None and stop is not None:
+                found[first, stop] = match.concepts, match.acronym
+        shorts = {Tokens(short).words[0] for short in defined} | self._senses.openers
+        for index, word in enumerate(tokens.words):
+            if word in MEASURE_NAMES.openers and (measure := MEASURE_NAMES.read(tokens, index)):
+                stop, concept = measure
+                concepts, acronym = found.get((index, stop), ((), False))
+                if (
+                    not tokens.continues(index)
+                    and not tokens.continues(stop)
+                    and not _spans_a_value(tokens, index, stop)
+                ):
+                    found[index, stop] = (concept, *concepts), acronym
+            if word in shorts:
+                for stop in (tokens.word_end(index), tokens.word_end(tokens.word_end(index) + 1)):
+                    written = tokens.written(index, stop)
+                    if (written in defined or written in self._senses.acronyms) and not tokens.continues(
+                        index
+                    ):
+                        found.setdefault((index, stop), ((), True))
+        return found
+
+    def genes(self, tokens: Tokens, candidates: Candidates) -> dict[int, tuple[int, str]]:
+        """The longest name of a gene at each token that starts one."""
+        genes = {}
+        for (first, stop), (concepts, _) in sorted(candidates.items()):
+            concept = next(
+                (concept for concept in concepts if self._terminology.kind(concept) is Kind.GENE), None
+            )
+            # "HIV positive" and "CRP negative" are not about genes, whatever shares their letters.
+            alone = concept == concepts[0] if concepts else False
+            if concept and alone and not _spans_a_value(tokens, first, stop):
+                genes[first] = stop, concept
+        return genes
+
+    def choose(self, names: Names, candidates: Candidates, defined: Mapping[str, str]) -> None:
+        """Put the longest names first. Of two as long, the later one holds the head noun."""
+        tokens = names.tokens
+        for first, stop in sorted(candidates, key=lambda span: (span[0] - span[1], -span[0])):
+            if any(names.at[first:stop]) or any(names.taken[first:stop]):
+                continue
+            concepts, acronym = candidates[first, stop]
+            if stop - first > 1 and (
+                self._is_qualified(tokens, first, stop, candidates)
+                or (
+                    acronym
+                    and not (concepts and measurement(concepts[0]))
+                    and _spans_a_value(tokens, first, stop)
+                )
+            ):
+                continue
+            if sense := self._senses.choose(tokens, first, stop, concepts, acronym, defined):
+                names.put(Name(first, stop, sense))
+
+    def _is_qualified(self, tokens: Tokens, first: int, stop: int, candidates: Candidates) -> bool:
+        """Whether a name is better read as a qualifier and a shorter name."""
+        qualifier = read_qualifier(tokens, first)
+        if not qualifier:
+            return False
+        rest = candidates.get((tokens.skip(qualifier[0], "-"), stop))
+        whole = candidates[first, stop][0]
+        if not rest or not rest[0] or not whole or measurement(whole[0]):
+            return False
+        if rest[0][0] == whole[0]:
+            return True
+        return (
+            qualifier[1] in DETACHED
+            and rest[0][0] in self._terminology.ancestors(whole[0])
+            and not self._terminology.has_trait(rest[0][0], Trait.GENERIC)
+            and " ".join(tokens.words[first : qualifier[0] + 1]) not in CUES["undivided"]
+        )
+
+
+def widen(names: Names, defined: Mapping[str, str]) -> None:
+    """Let each name take in the words that only repeat it or belong to it: "serum ALT (SGPT) level"."""
+    words = names.tokens.words
+    for name in names.all():
+        if names.at[name.first] is not name:
+            continue
+        first, stop = name.first, _after_echo(names, name, name.stop, defined)
+        if measurement(name.sense.concept):
+            while words[first - 1] in CUES["specimen"] and names.can_cover(first - 1, stop):
+                first -= 1
+            while words[stop] in CUES["reading"] and names.can_cover(first, stop + 1):
+                stop = _after_echo(names, name, stop + 1, defined)
+        if (first, stop) != name[:2]:
+            names.put(Name(first, stop, name.sense))
+
+
+def _after_echo(names: Names, name: Name, index: int, defined: Mapping[str, str]) -> int:
+    tokens = names.tokens
+    if tokens.words[index] not in ("(", "["):
+        return index
+    inner = names.at[index + 1]
+    stop = inner.stop if inner else tokens.word_end(index + 1)
+    if tokens.words[stop] not in (")", "]") or not names.can_cover(index, stop + 1):
+        return index
+    long = defined.get(tokens.written(index + 1, stop).removesuffix("s"), "")
+    same = inner and inner.sense.concept == name.sense.concept
+    return stop + 1 if same or (long and long.lower().endswith(tokens.words[index - 1])) else index
+
+
+def _spans_a_value(tokens: Tokens, first: int, stop: int) -> bool:
+    """Whether a short name ends in a number that is a result, as "Cr 2" and "CA 9" do."""
+    last = stop - 1
+    if last == first or not is_digits(tokens.words[last]) or tokens.touches(last):
+        return False
+    measure = MEASURE_NAMES.read(tokens, first)
+    return bool(measure and measure[0] == last) or (not measure and len(tokens.words[first]) < 3)

@@ -1,0 +1,192 @@
+"""Which of a name's senses is meant, judged by its case and by the words around it.
+
+A sense that is only a guess is marked approximate, so that nothing is ever proved from it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from satir.language.lexemes import Quantity
+from satir.language.measures import measurement
+from satir.language.phrases import cue_words, spellings
+from satir.language.qualifiers import read_qualifier
+from satir.language.quantities import read_quantity
+from satir.language.tokens import Tokens
+from satir.language.units import size
+from satir.resources import table
+from satir.terminology import Kind, Terminology
+
+CUES = cue_words("senses")
+_EGFR = "SATIR:egfr"
+_NEAR = 60
+_DOSES = {("mass",), ("mass", "time"), ("mass", "mass"), ("activity",), ("charge",)}
+
+
+class Sense(NamedTuple):
+    concept: str
+    approximate: bool = False
+    qualifiers: tuple[str, ...] = ()
+
+
+class Senses:
+    def __init__(self, terminology: Terminology) -> None:
+        self._terminology = terminology
+        self._acronyms: dict[str, list[dict[str, str]]] = defaultdict(list)
+        for row in table("pipelines/cues/acronyms.tsv"):
+            self._acronyms[row["acronym"]].append(row)
+        self.acronyms = frozenset(self._acronyms)
+        self.openers = frozenset(acronym.lower() for acronym in self._acronyms)
+        self._expand = lru_cache(1 << 12)(self._sense_of_long_form)
+
+    def choose(
+        self,
+        tokens: Tokens,
+        first: int,
+        stop: int,
+        concepts: Sequence[str],
+        acronym: bool,
+        defined: Mapping[str, str],
+    ) -> Sense | None:
+        """The sense of the name from `first` to `stop`, for which the dictionary has `concepts`."""
+        written = tokens.written(first, stop)
+        if long := defined.get(written) or defined.get(written.removesuffix("s")):
+            if sense := self._expand(long):
+                return sense
+            concepts = [concept for concept in concepts if self._resembles(concept, long, written)]
+        measures = [concept for concept in concepts if measurement(concept)]
+        others = [concept for concept in concepts if concept not in measures]
+        if measures and self._is_measured(tokens, first, stop, measures[0], others):
+            return Sense(measures[0])
+        if written in self._acronyms and not long:
+            return self._by_clues(tokens, first, stop, written)
+        if not others or (acronym and _is_plain(tokens, first, stop)):
+            return None
+        if not acronym:
+            return Sense(others[0])
+        kind = self._terminology.kind
+        others = [concept for concept in others if kind(concept) is not Kind.GENE] or others
+        rivals = [
+            concept
+            for concept in others[1:]
+            if kind(concept) is kind(others[0]) and not self._related(concept, others[0])
+        ]
+        # In mCRC and mCRPC, the small letter is "metastatic".
+        spread = (
+            written[0] == "m"
+            and written[1:].isupper()
+            and "C" in written
+            and kind(others[0]) is Kind.CONDITION
+        )
+        return Sense(others[0], bool(rivals) and not long, ("metastatic",) if spread else ())
+
+    def _related(self, first: str, second: str) -> bool:
+        return first in self._terminology.ancestors(second) or second in self._terminology.ancestors(first)
+
+    def _sense_of_long_form(self, long: str) -> Sense | None:
+        """The concept that a long form names, once any qualifiers are taken from its front."""
+        tokens = Tokens(long)
+        index, qualifiers = 0, []
+        while index < tokens.count:
+            if concepts := self._terminology.lookup(tokens.written(index, tokens.count)):
+                concept = next(filter(measurement, concepts), concepts[0])
+                return Sense(concept, qualifiers=tuple(sorted(qualifiers)))
+            found = read_qualifier(tokens, index)
+            if not found:
+                break
+            index = found[0]
+            qualifiers.append(found[1])
+        return None
+
+    def _resembles(self, concept: str, long: str, short: str) -> bool:
+        """Whether an unknown long form is only another wording of the dictionary's sense."""
+        if measurement(concept) and len(short) > 3:
+            return True
+        label = {word[:4] for word in Tokens(self._terminology.label(concept)).words if len(word) > 3}
+        shared = label & {word[:4] for word in Tokens(long).words}
+        return len(shared) * 2 > len(label)
+
+    def _is_measured(
+        self, tokens: Tokens, first: int, stop: int, measure: str, others: Sequence[str]
+    ) -> bool:
+        words = tokens.words
+        name = "".join(words[first:stop])
+        written = tokens.written(first, stop)
+        if measure == _EGFR and written == "EGFR":
+            value = _value_after(tokens, stop)
+            return bool(
+                value
+                and (
+                    value.unit.startswith("mL")
+                    or (not value.unit and words[stop] != "-" and value.text not in ("19", "20", "21"))
+                )
+            )
+        if name in CUES["valued"]:
+            if name in ("mg", "got", "k", "p", "r", "t", "map", "gold") and written.islower():
+                return False
+            value = _value_after(tokens, stop)
+            marked = len(name) > 1 and (words[stop] in CUES["reading"] or words[first - 1] == "serum")
+            return marked or bool(
+                value
+                and not value.age
+                and not value.ordinal
+                and _may_measure(measure, name, value, tokens.touches(stop + 1) and words[stop] == "-")
+            )
+        if not any(self._terminology.kind(concept) is Kind.DRUG for concept in others):
+            return True
+        if words[stop] in CUES["reading"] or words[first - 1] in CUES["specimen"]:
+            return True
+        if value := _value_after(tokens, stop):
+            return size(value.unit).dimension not in _DOSES
+        before = words[first - 2] if words[first - 1] in ("of", "with") else words[first - 1]
+        return before not in CUES["dosing"] and words[stop] not in CUES["dosing"] - {"on"}
+
+    def _by_clues(self, tokens: Tokens, first: int, stop: int, acronym: str) -> Sense | None:
+        words = tokens.words
+        if _is_plain(tokens, first, stop):
+            return None
+        for row in self._acronyms[acronym]:
+            stems = tuple(spellings(row["near"]))
+            if (
+                not (row["before"] or row["after"] or stems)
+                or words[first - 1] in spellings(row["before"])
+                or words[stop] in spellings(row["after"])
+                or any(word.startswith(stems) for word in words[max(first - _NEAR, 0) : stop + _NEAR])
+            ):
+                concepts = self._terminology.lookup(row["sense"]) if row["sense"] else ()
+                return Sense(concepts[0], bool(row["guess"])) if concepts else None
+        return None
+
+
+def _value_after(tokens: Tokens, index: int) -> Quantity | None:
+    for place in range(index, index + 4):
+        if quantity := read_quantity(tokens, place):
+            return quantity
+        if tokens.words[place] not in CUES["linking"] and tokens.words[place] not in CUES["reading"]:
+            break
+    return None
+
+
+def _may_measure(measure: str, name: str, value: Quantity, hyphenated: bool) -> bool:
+    """Whether a value suits a doubtful name: "ASA 81 mg" is aspirin, and "T-4" no temperature."""
+    known = measurement(measure)
+    if known is None or size(value.unit).dimension in _DOSES - {size(known.unit).dimension}:
+        return False
+    if value.unit:
+        return size(value.unit).dimension != ("time",) or size(known.unit).dimension == ("time",)
+    return bool(
+        known.unwritten[1:] and (len(name) > 1 or not hyphenated or value.interval.low > 20)
+    ) or known.plausible.overlaps(value.interval)
+
+
+def _is_plain(tokens: Tokens, first: int, stop: int) -> bool:
+    """Whether a word in capitals is an ordinary one among others in capitals."""
+    if stop - first > 1 or tokens.words[first] not in CUES["plain"]:
+        return False
+    neighbours = [index for index in (first - 1, stop) if tokens.words[index].isalpha()]
+    return tokens.words[first] not in ("all", "as", "us") or any(
+        tokens.written(index).isupper()
+        and (len(tokens.words[index]) > 4 or tokens.words[index] in CUES["plain"])
+        for index in neighbours
+    )
