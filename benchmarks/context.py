@@ -1,0 +1,106 @@
+"""Negation, temporality and experiencer against the NegEx/ConText test kit (Chapman et al.).
+
+    python -m benchmarks.context labels/context.tsv [--half tuning|checking] [--errors]
+
+A sentence is scored only where a fact overlaps its marked phrase, and that coverage is reported. The cues were
+tuned on the file's odd rows; the even ones check them.
+"""
+
+import argparse
+import csv
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from satir.patients.notes import RuleReader
+from satir.patients.record import Assertion, Fact, Patient, Subject
+from satir.terminology import open_terminology
+
+# The kit's reports are from 2007 and 2008.
+TODAY = date(2008, 12, 31)
+
+
+@dataclass(frozen=True)
+class Case:
+    sentence: str
+    span: tuple[int, int] | None
+    labels: frozenset[str]
+
+
+ASPECTS: dict[str, Callable[[Fact], bool]] = {
+    "negated": lambda fact: fact.assertion is Assertion.ABSENT,
+    "historical": lambda fact: fact.historical,
+    "hypothetical": lambda fact: fact.assertion is Assertion.HYPOTHETICAL,
+    "someone else's": lambda fact: fact.subject is not Subject.PATIENT,
+}
+
+
+def read_cases(path: Path) -> list[Case]:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.reader(file, delimiter="\t"))[1:]
+    return [_case(*row[1:6]) for row in rows]
+
+
+def _case(phrase: str, sentence: str, negation: str, time: str, experiencer: str) -> Case:
+    labels = {negation.strip().lower(), {"not particular": "hypothetical"}.get(time.lower(), time.lower())}
+    labels |= {"someone else's"} if experiencer.strip().lower() != "patient" else set()
+    phrase, sentence = " ".join(phrase.split()), " ".join(sentence.split())
+    # The kit marks the phrase with capitals, which would make acronyms of its words.
+    marked = re.search(re.escape(phrase.upper()), sentence)
+    if marked:
+        sentence = sentence[: marked.start()] + phrase + sentence[marked.end() :]
+    return Case(sentence, marked.span() if marked else None, frozenset(labels))
+
+
+def marked_fact(case: Case, reader: RuleReader) -> Fact | None:
+    """The fact that covers most of the marked phrase. Of a name's two facts ("resolved"), the one about today."""
+    if case.span is None:
+        return None
+    start, end = case.span
+    facts = reader.read(Patient("case", case.sentence), TODAY).facts
+    inside = [fact for fact in facts if fact.start < end and start < fact.end]
+    return max(
+        inside,
+        key=lambda fact: (min(fact.end, end) - max(fact.start, start), fact.assertion is Assertion.ABSENT),
+        default=None,
+    )
+
+
+def report(cases: Sequence[Case], reader: RuleReader, errors: bool) -> None:
+    scored = [(case, fact) for case in cases if (fact := marked_fact(case, reader))]
+    print(
+        f"A fact overlaps the marked phrase in {len(scored)} of {len(cases)} ({len(scored) / len(cases):.1%})"
+    )
+    print(f"{'':16}{'labelled':>9}{'covered':>9}{'precision':>11}{'recall':>8}{'F1':>7}")
+    for aspect, holds in ASPECTS.items():
+        right = sum(holds(fact) and aspect in case.labels for case, fact in scored)
+        said = sum(holds(fact) for _, fact in scored)
+        covered = sum(aspect in case.labels for case, _ in scored)
+        labelled = sum(aspect in case.labels for case in cases)
+        precision, recall, f1 = (
+            right / max(said, 1),
+            right / max(covered, 1),
+            2 * right / max(said + covered, 1),
+        )
+        print(f"{aspect:16}{labelled:9}{covered:9}{precision:11.3f}{recall:8.3f}{f1:7.3f}")
+        for case, fact in scored if errors else ():
+            if holds(fact) != (aspect in case.labels):
+                marked = f"{case.sentence[: fact.start]}[{case.sentence[fact.start : fact.end]}]{case.sentence[fact.end :]}"
+                print(f"    {'spurious' if holds(fact) else 'missed'}: {marked}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Score the note reader on the NegEx/ConText test kit.")
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--half", choices=("tuning", "checking"), help="only the odd rows, or only the even")
+    parser.add_argument("--errors", action="store_true", help="list each disagreement")
+    arguments = parser.parse_args()
+    cases = read_cases(arguments.file)
+    halves = {"tuning": cases[::2], "checking": cases[1::2], None: cases}
+    report(halves[arguments.half], RuleReader(open_terminology()), arguments.errors)
+
+
+if __name__ == "__main__":
+    main()

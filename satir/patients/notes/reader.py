@@ -1,0 +1,59 @@
+"""The default note reader: a grammar and cue tables, with nothing sent anywhere."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+from satir.language import Linker, Scanner, defined_abbreviations, measurement
+from satir.logic.atoms import FEMALE, Aspect
+from satir.patients.notes.affirmed import affirmed
+from satir.patients.notes.cancer import Oncology
+from satir.patients.notes.chief import mark_chief
+from satir.patients.notes.cues import NONE, Sense, pieces_of
+from satir.patients.notes.demographics import demographics
+from satir.patients.notes.derived import derive
+from satir.patients.notes.idioms import idioms
+from satir.patients.notes.measurements import measurements
+from satir.patients.notes.passages import passages
+from satir.patients.notes.sentences import sentences
+from satir.patients.notes.statements import statements
+from satir.patients.record import Fact, Patient, Record
+from satir.terminology import Terminology
+
+
+class RuleReader:
+    """Reads a note in time linear in its length. Whatever is not certain carries a doubt."""
+
+    def __init__(self, terminology: Terminology, linker: Linker | None = None) -> None:
+        self._terminology = terminology
+        self._scanner = Scanner(terminology, linker)
+        self._oncology = Oncology(terminology)
+
+    def read(self, patient: Patient, today: date) -> Record:
+        terminology, abbreviations = self._terminology, defined_abbreviations(patient.text)
+        scanned = [
+            (sentence, pieces_of(self._scanner.scan(sentence.text, abbreviations, today), terminology))
+            for sentence in sentences(patient.text)
+        ]
+        age, sex = demographics(scanned)
+        pronoun = frozenset({Sense.WOMAN if sex.concept == FEMALE else Sense.MAN}) if sex else NONE
+        read = list(passages(scanned, pronoun, age.amount.interval if age and age.amount else None))
+        facts = [fact for fact in (age, sex) if fact]
+        for passage in read:
+            facts += statements(passage, terminology)
+            facts += measurements(passage)
+            facts += idioms(passage)
+        warnings = tuple(_warnings(facts, patient.text))
+        facts = mark_chief(facts, read, terminology)
+        facts += self._oncology.read(read, facts)
+        facts += derive(facts, terminology)
+        facts.sort(key=lambda fact: fact.start)
+        return Record(patient.id, patient.text, tuple(facts), affirmed(read), warnings)
+
+
+def _warnings(facts: Iterable[Fact], text: str) -> Iterator[str]:
+    for fact in facts:
+        known = measurement(fact.concept) if fact.amount and fact.amount.aspect is Aspect.VALUE else None
+        if known and fact.amount and not known.plausible.overlaps(fact.amount.interval):
+            start, end = fact.quote or (fact.start, fact.end)
+            written = " ".join(text[start:end].split())
+            yield f'"{written}" is not a plausible {known.label}, so it rules out no trial.'

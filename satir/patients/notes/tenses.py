@@ -1,0 +1,193 @@
+"""When each thing in a sentence was so: its tense by the cues, and the time phrase that belongs to it."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from satir.language import Grade, Time, Timing
+from satir.patients.notes.cues import TREATMENTS, Piece, Sense, Senses
+from satir.patients.notes.polarity import behind
+from satir.terminology import Kind
+
+
+class Tense(Enum):
+    UNMARKED = auto()
+    CURRENT = auto()
+    BEGUN = auto()
+    RECOUNTED = auto()  # In the past tense, which may still be the present illness.
+    PAST = auto()
+    OVER = auto()
+    ENDED = auto()
+    PLANNED = auto()
+    DECLINED = auto()
+    ALLERGIC = auto()
+
+
+# Where a cue has several senses, the first of these counts.
+_OF_CONDITIONS = {
+    Sense.CLEARED: Tense.ENDED,
+    Sense.STOPPED: Tense.ENDED,
+    Sense.OVER: Tense.OVER,
+    Sense.PAST: Tense.PAST,
+    Sense.ONSET: Tense.BEGUN,
+    Sense.HAD: Tense.RECOUNTED,
+    Sense.ACTIVE: Tense.CURRENT,
+}
+_OF_TREATMENTS = {
+    Sense.ALLERGY: Tense.ALLERGIC,
+    Sense.DECLINED: Tense.DECLINED,
+    Sense.STOPPED: Tense.ENDED,
+    Sense.PLANNED: Tense.PLANNED,
+    Sense.PAST: Tense.PAST,
+    Sense.ONSET: Tense.BEGUN,
+    Sense.USING: Tense.CURRENT,
+    Sense.DONE: Tense.PAST,
+    Sense.NEGATIVE: Tense.PAST,
+}
+_NEW_CLAUSE = frozenset({Sense.STOP, Sense.CLAUSE})
+_BRIEF = (Tense.ENDED, Tense.OVER, Tense.DECLINED)
+_GOVERNING = (Tense.PLANNED, Tense.DECLINED, Tense.ENDED, Tense.PAST, Tense.ALLERGIC)
+_REACH = 16
+
+
+def _tense(senses: Senses, meanings: dict[Sense, Tense]) -> Tense | None:
+    return next((tense for sense, tense in meanings.items() if sense in senses), None) if senses else None
+
+
+def tenses(pieces: Sequence[Piece]) -> list[Tense]:
+    """The tense of each piece."""
+    conditions, treatments = _ahead(pieces, _OF_CONDITIONS), _ahead(pieces, _OF_TREATMENTS)
+    found = [
+        (treatments if piece.kind in TREATMENTS else conditions)[index] for index, piece in enumerate(pieces)
+    ]
+    for index, piece in enumerate(pieces):
+        if piece.own:
+            own = _tense(piece.own, _meanings(piece))
+            if own and not (own is Tense.CURRENT and found[index] in _GOVERNING):
+                found[index] = own
+        if piece.back:
+            _look_back(pieces, index, found)
+    return found
+
+
+def _meanings(piece: Piece) -> dict[Sense, Tense]:
+    return _OF_TREATMENTS if piece.kind in TREATMENTS else _OF_CONDITIONS
+
+
+def _ahead(pieces: Sequence[Piece], meanings: dict[Sense, Tense]) -> list[Tense]:
+    found: list[Tense] = []
+    tense, used = Tense.UNMARKED, False
+    outer: list[Tense] = []
+    for piece in pieces:
+        marked = _tense(piece.ahead, meanings)
+        if piece.word == "(":
+            outer.append(tense)
+        elif piece.word == ")" and outer:
+            tense = outer.pop()
+        elif marked:
+            # "Will start", "stopped taking", "previously on": the first cue rules the second.
+            if (
+                used
+                or tense not in _GOVERNING
+                or (marked in _GOVERNING and marked is not Tense.PAST)
+                or _afresh(piece)
+            ):
+                tense, used = marked, False
+        elif piece.ahead & _NEW_CLAUSE or (used and _closes(piece, tense)):
+            tense = Tense.UNMARKED
+        used |= piece.target or piece.word == ","
+        found.append(tense)
+    return found
+
+
+def _afresh(piece: Piece) -> bool:
+    return Sense.COMPLAINT in piece.ahead or piece.word in ("now", "currently")
+
+
+def _closes(piece: Piece, tense: Tense) -> bool:
+    if Sense.VERB in piece.ahead:
+        return True
+    if tense in _BRIEF:
+        return piece.word == "," or bool(
+            piece.ahead & {Sense.LINK, Sense.CAUSE, Sense.RELATIVE, Sense.ABSENT}
+        )
+    return tense in (Tense.PLANNED, Tense.ALLERGIC) and (
+        piece.word in ("after", "following") or Sense.CAUSE in piece.ahead
+    )
+
+
+def _look_back(pieces: Sequence[Piece], cue: int, found: list[Tense]) -> None:
+    senses = pieces[cue].back
+    if Sense.AFFIRMED in senses:
+        senses |= {Sense.DONE}
+    if senses.isdisjoint(_OF_CONDITIONS) and senses.isdisjoint(_OF_TREATMENTS):
+        return
+    for index, exact in behind(pieces, cue):
+        tense = _tense(senses, _meanings(pieces[index]))
+        if tense is Tense.ENDED and not exact:
+            tense = Tense.OVER
+        weak = tense in (Tense.BEGUN, Tense.CURRENT) or Sense.DONE in senses
+        if tense and not (
+            weak and found[index] in (Tense.PLANNED, Tense.DECLINED, Tense.ENDED, Tense.ALLERGIC)
+        ):
+            found[index] = tense
+
+
+def times(pieces: Sequence[Piece]) -> list[Time | None]:
+    """The time phrase of each piece. One that counts from another event dates nothing."""
+    found: list[Time | None] = [None] * len(pieces)
+    leading: Time | None = None
+    for index, piece in enumerate(pieces):
+        if isinstance(time := piece.lexeme, Time):
+            if time.link or time.timing is Timing.AFTER:
+                continue
+            opens = time.words[-1] in ("of", "history", "hx", "o") or not _date_behind(
+                pieces, index, time, found
+            )
+            leading = time if opens else None
+        elif (
+            Sense.STOP in piece.ahead
+            or piece.word in ("now", "currently", "who")
+            or (
+                leading
+                and leading.timing is Timing.FOR
+                and piece.ahead & {Sense.CAUSE, Sense.COMPLAINT, Sense.RELATIVE}
+            )
+        ):
+            leading = None
+        elif piece.target:
+            found[index] = leading
+    return found
+
+
+def _date_behind(pieces: Sequence[Piece], at: int, time: Time, found: list[Time | None]) -> bool:
+    """Date the names before a time phrase, and say whether it belongs to those words."""
+    named = False
+    for index in range(at - 1, max(-1, at - _REACH), -1):
+        piece = pieces[index]
+        if piece.ahead & _NEW_CLAUSE or isinstance(piece.lexeme, Time) or piece.ahead & {Sense.COMPLAINT}:
+            return named or (Sense.COMPLAINT in piece.ahead and time.timing is Timing.FOR)
+        if piece.target:
+            if named and time.timing is Timing.FOR and piece.kind is not Kind.FINDING:
+                break
+            found[index] = time
+            named |= not isinstance(piece.lexeme, Grade)
+        elif named and _ends_phrase(piece, time):
+            break
+        elif not named and (piece.word == "and" or (piece.word == "," and not _resumes(pieces, index, at))):
+            return at - index > 1
+    return named
+
+
+def _resumes(pieces: Sequence[Piece], comma: int, at: int) -> bool:
+    """Whether what follows a comma goes on about the name before it: "asthma, diagnosed in 2015"."""
+    after = pieces[comma + 1]
+    closes = at + 1 == len(pieces) or pieces[at + 1].word in (".", ",", ";", ")")
+    return bool(after.back) or Sense.RELATIVE in after.ahead or (comma + 1 == at and closes)
+
+
+def _ends_phrase(piece: Piece, time: Time) -> bool:
+    if piece.word == "," or piece.ahead & {Sense.AND, Sense.OR}:
+        return time.timing is Timing.AT and Sense.OR not in piece.ahead
+    return piece.word in ("with", "(", ":", "on") or bool(
+        piece.ahead & {Sense.CAUSE, Sense.RELATIVE, Sense.ABSENT, Sense.PAST}
+    )
