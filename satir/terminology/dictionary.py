@@ -23,12 +23,19 @@ class Dictionary:
     def __init__(self, base: Base, overlays: Sequence[Overlay]) -> None:
         self._base = base
         self.added: dict[str, tuple[str, Kind]] = {}
+        self.labels: dict[str, str] = {}
+        self.merged: dict[
+            str, str
+        ] = {}  # From a concept whose very name is an alias of another, to that other.
         self._names: dict[str, str] = {}
         self._aliases: dict[str, list[str]] = {}
         self._written: list[tuple[str, str]] = []
         self._blocked: set[str] = set()
         for overlay in overlays:
             self._apply(overlay)
+        self.twins: dict[str, list[str]] = {}
+        for twin, concept in self.merged.items():
+            self.twins.setdefault(concept, []).append(twin)
 
     def kind(self, concept: str) -> Kind:
         return self.added[concept][1] if concept in self.added else self._base.kind(concept)
@@ -70,6 +77,7 @@ class Dictionary:
     def terms(self) -> Iterator[tuple[str, str]]:
         yield from self._written
         for term, concept in self._base.terms():
+            concept = self.merged.get(concept, concept)
             if concept in self._exactly(term):
                 yield term, concept
 
@@ -99,7 +107,7 @@ class Dictionary:
         claimed = {self.kind(concept).family for concept in concepts}
         for text in keys:
             if text and text not in self._blocked:
-                found = self._base.meanings(text)
+                found = [self.merged.get(concept, concept) for concept in self._base.meanings(text)]
                 concepts += (
                     (c for c in found if self._base.kind(c).family not in claimed) if claimed else found
                 )
@@ -111,6 +119,7 @@ class Dictionary:
             self._aliases.pop(text, None)
         # Names are settled before any alias is added, so that the order of the rows does not matter.
         concepts = [self._concept(entry) for entry in overlay.entries]
+        named = {*concepts, *self.labels}
         aliases: dict[str, list[str]] = {}
         for entry, concept in zip(overlay.entries, concepts, strict=True):
             terms = [(alias, _alias_key(alias)) for alias in entry.aliases]
@@ -120,6 +129,8 @@ class Dictionary:
                 if text and concept not in aliases.setdefault(text, []):
                     aliases[text].append(concept)
                     self._written.append((term, concept))
+                    if (twin := self._labelled(text, entry.kind)) and twin != concept and twin not in named:
+                        self.merged.setdefault(twin, concept)
         for text in aliases.keys() & self._aliases.keys():
             claimed = {self.kind(concept).family for concept in aliases[text]}
             aliases[text] += (c for c in self._aliases[text] if self.kind(c).family not in claimed)
@@ -127,6 +138,9 @@ class Dictionary:
 
     def _concept(self, entry: Entry) -> str:
         concept = entry.id or self.resolve(entry.name, entry.kind)
+        if concept is None:
+            twins = (self._labelled(_alias_key(alias), entry.kind) for alias in entry.aliases)
+            concept = next(filter(None, twins), None)
         if concept is None:
             concept = "SATIR:" + re.sub(r"\W+", "_", entry.name.lower()).strip("_")
             if concept in self.added and self.kind(concept).family is not entry.kind.family:
@@ -136,7 +150,17 @@ class Dictionary:
         # A measurement often shares its name with a drug or a gene, and tables refer to it by id.
         if entry.kind is not Kind.MEASURE:
             self._names.setdefault(entry.name, concept)
+        if entry.kind is not Kind.GENE and entry.name != concept:
+            self.labels.setdefault(concept, entry.name)
         return concept
+
+    def _labelled(self, text: str, kind: Kind) -> str | None:
+        """The file's concept of this kind whose own label has this key."""
+        if text not in self._blocked:
+            for concept in self._base.meanings(text):
+                if self._base.kind(concept).family is kind.family and key(self._base.label(concept)) == text:
+                    return concept
+        return None
 
 
 def _alias_key(alias: str) -> str:

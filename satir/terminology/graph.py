@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from satir.terminology.base import Base, inverse
-from satir.terminology.concepts import Kind, Link, Trait
+from satir.terminology.concepts import Link, Trait
 from satir.terminology.dictionary import Dictionary
 from satir.terminology.overlay import Overlay
 
@@ -30,6 +30,9 @@ class Graph:
         self._reach = lru_cache(_CACHED)(self._reach_from)
         self.ancestors = lru_cache(_CACHED)(self._ancestors)
         self.rivals = lru_cache(_CACHED)(self._inherited_rivals)
+        for twin, concept in dictionary.merged.items():
+            self._links[twin, Link.IS_A].append(concept)
+            self._links[concept, inverse(Link.IS_A)].append(twin)
         for overlay in overlays:
             self._apply_links(overlay)
             self._apply_statements(overlay)
@@ -74,10 +77,11 @@ class Graph:
             return reach
         # What is not a cancer is no kind of cancer either.
         return frozenset(
-            a for a in reach if a == concept or denied.isdisjoint(self.ancestors_of_other(a, concept))
+            a for a in reach if a == concept or denied.isdisjoint(self._ancestors_within(a, concept))
         )
 
-    def ancestors_of_other(self, other: str, concept: str) -> frozenset[str]:
+    def _ancestors_within(self, other: str, concept: str) -> frozenset[str]:
+        """The ancestors of one of `concept`'s ancestors, without recursing round a cycle."""
         return self._reach(other) if concept in self._reach(other) else self.ancestors(other)
 
     def _inherited_rivals(self, concept: str) -> frozenset[str]:
@@ -87,16 +91,18 @@ class Graph:
             frozenset(rival for found in self._rivals.keys() & above for rival in self._rivals[found]) - above
         )
 
-    def _resolve_name(self, name: str, kind: Kind | None = None) -> str | None:
-        concept = self._dictionary.resolve(name, kind)
+    def _resolve_name(self, name: str) -> str | None:
+        concept = self._dictionary.resolve(name)
         if concept is None:
             self.unresolved.append(name)
         return concept
 
     def _pair(self, kind_name: str, parent_name: str) -> tuple[str, str] | None:
-        """Resolve the two ends of an is-a edge, which are of one kind."""
+        """Resolve the two ends of an is-a edge. A name with several meanings takes the parent's kind."""
         parent = self._resolve(parent_name)
-        child = parent and self._resolve(kind_name, self._dictionary.kind(parent).family)
+        child = parent and (
+            self._dictionary.resolve(kind_name, self._dictionary.kind(parent)) or self._resolve(kind_name)
+        )
         return (child, parent) if child and parent and child != parent else None
 
     def _apply_links(self, overlay: Overlay) -> None:

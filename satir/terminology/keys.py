@@ -54,6 +54,10 @@ def pieces(texts: list[str]) -> list[str]:
         for index in range(1, len(shares)):
             if "type " in (shares[index - 1], shares[index - 1] or shares[index - 2]):
                 shares[index] = _AFTER_TYPE.get(shares[index], shares[index])
+    if "the " in shares:
+        for index in range(1, len(shares)):
+            if shares[index] == "the " and shares[index - 1] == "of ":
+                shares[index] = ""
     return shares
 
 
@@ -81,7 +85,6 @@ def reorderings(phrase: str) -> Iterator[str]:
     if found := _PREPOSITION.search(phrase):
         head, tail = phrase[: found.start()], phrase[found.end() :]
         yield f"{head} of {tail}"
-        yield f"{head} of the {tail}"
         yield f"{tail} {head}"
         modifier, _, noun = head.partition(" ")
         if noun:
@@ -89,4 +92,3 @@ def reorderings(phrase: str) -> Iterator[str]:
     elif " " in phrase:
         site, _, head = phrase.rpartition(" ")
         yield f"{head} of {site}"
-        yield f"{head} of the {site}"

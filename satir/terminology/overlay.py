@@ -16,7 +16,7 @@ class Entry:
     """A concept and more words for it. If no concept of this kind has the name, one is made.
 
     An alias with a capital letter matches only as written. An alias takes the place of what the words meant
-    before, among concepts of the same kind.
+    before, among concepts of the same kind; a concept whose very label it is merges into this one.
     """
 
     name: str

@@ -1,6 +1,7 @@
 """A terminology file with its overlays: the one view of concepts that the rest of SatIR has.
 
-A `Terminology` never changes. Questions about the links of an id that it lacks get empty answers.
+A `Terminology` never changes. An index may be older than its terminology, so an unknown id is no error:
+it is a finding, labelled with its id, and linked to nothing.
 """
 
 import hashlib
@@ -56,11 +57,14 @@ class Terminology:
         yield from self._base
 
     def label(self, concept: str) -> str:
-        added = self._dictionary.added.get(concept)
-        return added[0] if added else self._base.label(concept)
+        if label := self._dictionary.labels.get(concept):
+            return label
+        if concept in self._dictionary.added:
+            return self._dictionary.added[concept][0]
+        return self._base.label(concept) if concept in self._base else concept
 
     def kind(self, concept: str) -> Kind:
-        return self._dictionary.kind(concept)
+        return self._dictionary.kind(concept) if concept in self else Kind.FINDING
 
     def named(self, name: str, kind: Kind | None = None) -> str:
         """The id of a well-known concept. A name in the curated tables works with any terminology."""
@@ -83,7 +87,8 @@ class Terminology:
 
     def by_code(self, system: str, code: str) -> str | None:
         """The concept for a code of MeSH, ICD10CM, OMIM, MONDO, HP and so on."""
-        return self._base.by_code(code_key(system, code.rpartition(":")[2]))
+        concept = self._base.by_code(code_key(system, code.rpartition(":")[2]))
+        return concept and self._dictionary.merged.get(concept, concept)
 
     def ancestors(self, concept: str) -> frozenset[str]:
         """All that the concept truly is a kind of, itself included."""
@@ -120,6 +125,10 @@ class Terminology:
             or self._graph.rivals(second).isdisjoint(self.ancestors(first))
         )
 
+    def excluded_by(self, concept: str) -> frozenset[str]:
+        """The widest concepts that nobody with this one has."""
+        return self._graph.rivals(concept)
+
     def definition(self, concept: str) -> tuple[tuple[str, bool], ...]:
         """What is present or absent in anyone who has the concept. A gene stands for its biomarker."""
         return self._graph.definition(concept)
@@ -129,11 +138,19 @@ class Terminology:
 
     def findings_of(self, disease: str) -> dict[str, float]:
         """A disease's findings, each with the share of its patients who have it."""
-        return self._base.weighted(disease, FINDINGS)
+        return self._annotations(disease, FINDINGS)
 
     def diseases_with(self, finding: str) -> dict[str, float]:
         """The diseases annotated with just this finding, each with the share of its patients who have it."""
-        return self._base.weighted(finding, inverse(FINDINGS))
+        return self._annotations(finding, inverse(FINDINGS))
+
+    def _annotations(self, concept: str, relation: str) -> dict[str, float]:
+        merged = self._dictionary.merged
+        return {
+            merged.get(found, found): share
+            for source in (*self._dictionary.twins.get(concept, ()), concept)
+            for found, share in self._base.weighted(source, relation).items()
+        }
 
     def _walk_broader(self, concept: str) -> dict[str, int]:
         return steps(concept, lambda found: self._graph.linked(found, Link.IS_A, Link.BROADER))

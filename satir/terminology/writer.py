@@ -28,6 +28,7 @@ class Writer:
         self._links: dict[Link, list[tuple[str, str]]] = defaultdict(list)
         self._findings: dict[tuple[str, str], float] = {}
         self._codes: dict[str, str] = {}
+        self._layers: dict[str, bytes] = {}
 
     def concept(self, concept: str, label: str, kind: Kind) -> None:
         """Add a concept. Its label is shown, and is matched only if it is also given as a term."""
@@ -52,10 +53,15 @@ class Writer:
         """Let an outside or retired code stand for a concept. The first claim to a code holds."""
         self._codes.setdefault(base.code_key(system, code), concept)
 
+    def layer(self, name: str, text: str) -> None:
+        """Carry a table as its source published it, for a licence that asks for that."""
+        self._layers[name] = text.encode()
+
     def write(self, path: Path) -> None:
         ids = marisa_trie.Trie(sorted(self._concepts))
         rows: dict[str, int] = dict(ids.items())
         members = self._concept_members(ids, rows) | self._term_members(rows) | self._link_members(rows)
+        members |= self._layers
         digest = hashlib.sha256()
         for content in members.values():
             digest.update(content)
@@ -66,7 +72,7 @@ class Writer:
             with zipfile.ZipFile(partial, "w") as archive:
                 for name, content in members.items():
                     # What every start-up reads is stored as it is.
-                    method = zipfile.ZIP_DEFLATED if name == base.TERMS else zipfile.ZIP_STORED
+                    method = zipfile.ZIP_DEFLATED if name.endswith(".tsv") else zipfile.ZIP_STORED
                     archive.writestr(zipfile.ZipInfo(name), content, method)
             partial.replace(path)
         except OSError as error:
