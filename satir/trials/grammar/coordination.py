@@ -1,0 +1,196 @@
+"""How far a link or a denial reaches in a list, and how the list's items group."""
+
+from collections.abc import Sequence
+
+from satir.language.lexemes import Grade, Mention, Quantity
+from satir.logic.atoms import FEMALE, MALE
+from satir.terminology import Kind
+from satir.trials.grammar.terms import NAMES, SEPARATORS, SILENT, Cue, Term, Terms, having
+from satir.trials.grammar.tree import Attached, Join, Joined, Negated, Node, main_phrase
+
+_SUBSTANTIAL = NAMES | {
+    Cue.INTENT,
+    Cue.BLOCK,
+    Cue.SOMEONE_ELSE,
+    Cue.NUMBER,
+    Cue.UNREAD,
+    Cue.ASIDE,
+    Cue.WAIVED,
+    Cue.HEALTHY,
+    Cue.DISEASE,
+    Cue.ADEQUACY,
+}
+_OPENERS = (Cue.PERSON, Cue.PAST, Cue.NOT, Cue.MUST, Cue.MUST_NOT, Cue.INTENT, Cue.AGE)
+_CONTINUING = (Cue.WITH, Cue.REQUIRING, Cue.RELATED, Cue.METHOD, Cue.EXAMPLE, Cue.DEFINED, Cue.ASIDE)
+_LOOKAHEAD = 12
+
+
+def is_substantial(terms: Terms) -> bool:
+    """Whether the terms name something of their own, beyond modifiers of what comes next."""
+    return any(term.cue in _SUBSTANTIAL for term in terms)
+
+
+def is_fresh(terms: Terms) -> bool:
+    """Whether an item starts as a new criterion does, and so does not continue a list before it."""
+    opening = next((term for term in terms if term.cue is not Cue.FILLER), None)
+    if opening is None:
+        return False
+    aged = isinstance(opening.lexeme, Quantity) and opening.lexeme.age
+    return aged or opening.cue in _OPENERS or opening.cue in (Cue.CONCEPT, Cue.DENIED)
+
+
+def is_population(terms: Terms) -> bool:
+    """Whether the terms give only a sex or an age."""
+    spoken = [term for term in terms if term.cue not in SILENT]
+    return all(
+        term.cue in (Cue.AGE, Cue.AGE_GROUP, Cue.HEALTHY)
+        or term.value in (FEMALE, MALE)
+        or (isinstance(term.lexeme, Quantity) and (term.lexeme.age or term.lexeme.unit in ("year", "")))
+        for term in spoken
+    )
+
+
+def kind_of(term: Term) -> Kind | None:
+    if term.cue is Cue.HEAD and isinstance(term.lexeme, Mention):
+        return term.lexeme.kind.family
+    return Kind.MEASURE if isinstance(term.lexeme, Grade) and term.lexeme.concept else None
+
+
+def _last_kind(terms: Terms) -> Kind | None:
+    return next((kind for term in reversed(terms) if (kind := kind_of(term))), None)
+
+
+def _next_item(terms: Terms, at: int) -> Terms:
+    """The start of the item after the separators at `at`."""
+    item: list[Term] = []
+    for term in terms[at : at + _LOOKAHEAD]:
+        if term.cue not in SEPARATORS:
+            item.append(term)
+        elif item:
+            break
+    return item
+
+
+def is_pause(terms: Terms, at: int, own: Terms) -> bool:
+    """Whether the separator at `at` stands inside an item: "severe, unstable angina", "cancer, such as"."""
+    if terms[at].cue is not Cue.COMMA or at + 1 == len(terms) or len(own) > 4 * _LOOKAHEAD:
+        return False
+    following = terms[at + 1]
+    if following.cue in _CONTINUING or following.value == "shared":
+        return True
+    if following.cue in SEPARATORS:
+        return False
+    if not is_substantial(own):
+        return is_substantial(_next_item(terms, at))
+    return len(terms) - at < _LOOKAHEAD and not is_substantial(terms[at:])
+
+
+def scope_end(terms: Terms, at: int, host: Terms) -> int:
+    """Where the reach of the link, denial or block at `at` ends: a separator, or the end of the terms."""
+    link = terms[at]
+    start = at + 1
+    for end in range(at + 1, len(terms)):
+        if terms[end].cue not in SEPARATORS:
+            continue
+        if end > start and _ends(link, host, terms[start:end], terms[end : end + 2], _next_item(terms, end)):
+            return end
+        start = end + 1
+    return len(terms)
+
+
+def _ends(link: Term, host: Terms, last: Terms, gap: Terms, item: Terms) -> bool:
+    cues = {term.cue for term in gap if term.cue in SEPARATORS}
+    if not item or gap[0].value == "but":
+        return True
+    if item[0].cue in _CONTINUING:
+        return False
+    if link.cue is Cue.NOT:
+        limit = bool(having(item, Cue.NUMBER)) and not having(last, Cue.NUMBER) and Cue.OR not in cues
+        clause = Cue.OR not in cues and (
+            (is_fresh(item) and item[0].cue is not Cue.PAST) or item[0].cue is Cue.VERB
+        )
+        pregnancy = bool(having(item[:1], Cue.CONCEPT)) and not is_population(item[:1])
+        cumulative = Cue.AND in cues and not kind_of(item[0]) and item[0].cue is not Cue.PAST
+        return bool(having(item, Cue.NOT)) or limit or ((clause or cumulative) and not pregnancy)
+    if link.cue in (Cue.INTENT, Cue.BLOCK, Cue.MUST_NOT, Cue.SOMEONE_ELSE):
+        return (
+            link.cue is not Cue.SOMEONE_ELSE and item[0].cue in (Cue.PERSON, Cue.PAST) and Cue.COMMA in cues
+        )
+    if link.cue is Cue.ALLOWED:
+        return Cue.OR not in cues or Cue.COMMA in cues
+    if is_population(host) and link.cue is Cue.WITH:
+        return Cue.OR in cues and is_fresh(item) and bool(having(item, Cue.WITH))
+    if is_fresh(item) and (item[0].cue is not Cue.PAST or Cue.COMMA in cues):
+        return True
+    if any(term.cue is link.cue for term in item) or (gap[0].text == "OR" and link.cue is Cue.WITH):
+        return True
+    kind = _last_kind(item)
+    return (
+        kind is not None
+        and kind is _last_kind(host)
+        and kind is not _last_kind(last)
+        and (link.cue is not Cue.EXAMPLE and (Cue.COMMA in cues or _last_kind(last) is not None))
+    )
+
+
+def coordinate(items: Sequence[Node], gaps: Sequence[Terms]) -> Node:
+    """Group items by the separators between them. A comma takes the sense of the conjunction that ends its run."""
+    if len(items) == 1:
+        return items[0]
+    joins: list[Join] = []
+    closing = Join.COMMA
+    for at in reversed(range(len(gaps))):
+        cues = {term.cue for term in gaps[at]}
+        if Cue.OR in cues:
+            join = closing = Join.ANY
+        elif Cue.AND in cues:
+            join = closing = Join.AND
+        elif Cue.SLASH in cues:
+            join = Join.ANY
+        else:
+            join = closing
+        if join is not Join.ANY or not cues & {Cue.OR, Cue.SLASH}:
+            join = Join.ALL if _cumulative(items[at], items[at + 1], join, gaps[at]) else join
+        joins.append(join)
+    joins.reverse()
+    return _grouped(items, joins, gaps)
+
+
+def _cumulative(left: Node, right: Node, join: Join, gap: Terms) -> bool:
+    """Whether a comma or "and" adds a description of the same patient, as in "women, 18 or older"."""
+    if gap[0].value == "but":
+        return True
+    before, after = main_phrase(left, last=True).terms, main_phrase(right).terms
+    if isinstance(right, Negated) or isinstance(left, Negated):
+        return join is not Join.ANY
+    if isinstance(left, Attached) and join is Join.ANY:
+        return False
+    one_sided = is_population(before) != is_population(after)
+    if one_sided and join is Join.ANY:
+        return is_population(before) and not having(before, Cue.NUMBER)
+    return one_sided
+
+
+def _grouped(items: Sequence[Node], joins: Sequence[Join], gaps: Sequence[Terms]) -> Node:
+    if len(items) == 1:
+        return items[0]
+    loosest = _loosest(joins, gaps)
+    parts: list[Node] = []
+    start = 0
+    for at in range(len(items)):
+        if at == len(joins) or joins[at] is loosest:
+            parts.append(_grouped(items[start : at + 1], joins[start:at], gaps[start:at]))
+            start = at + 1
+    return Joined(loosest, tuple(parts))
+
+
+def _loosest(joins: Sequence[Join], gaps: Sequence[Terms]) -> Join:
+    """Or binds tighter than and ("AST or ALT high and jaundice") unless it is stressed by a comma or capitals."""
+    stressed = any(
+        join is Join.ANY and (gap[-1].text == "OR" or (len(gap) > 1 and gap[-1].cue is Cue.OR))
+        for join, gap in zip(joins, gaps, strict=True)
+    )
+    order = (
+        (Join.ANY, Join.ALL, Join.COMMA, Join.AND) if stressed else (Join.ALL, Join.COMMA, Join.AND, Join.ANY)
+    )
+    return next(join for join in order if join in joins)

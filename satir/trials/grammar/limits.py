@@ -1,0 +1,132 @@
+"""The numbers in a phrase, as limits on an age, a measurement or a count."""
+
+from dataclasses import replace
+from math import inf, isclose
+
+from satir.language import pressures, readings
+from satir.language.lexemes import Form, Mention, Quantity
+from satir.logic.atoms import AGE, Measure, Within
+from satir.logic.formulas import Formula, all_of, any_of
+from satir.logic.intervals import Interval
+from satir.terminology import Kind
+from satir.trials.grammar.doubt import between
+from satir.trials.grammar.study import Study
+from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, having
+
+LINES = "SATIR:lines_of_therapy"
+_PRESSURE = "SATIR:blood_pressure"
+_BY_UNIT = {"pack-year": "SATIR:pack_years", "kg/m2": "SATIR:bmi"}
+_AGE_UNITS = ("year", "month", "week", "day", "hour")
+_OF_THE_PATIENT = SILENT | {
+    Cue.CONCEPT,
+    Cue.AGE_GROUP,
+    Cue.HEALTHY,
+    Cue.NUMBER,
+    Cue.NON,
+    Cue.GUARD,
+    Cue.CURRENT,
+}
+
+
+def limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formula], list[Term]]:
+    """The limits that the phrase sets, and the terms that they leave unused."""
+    found: list[Formula] = []
+    used: set[int] = set()
+    for at, term in enumerate(terms):
+        if not isinstance(term.lexeme, Quantity) or term.cue is not Cue.NUMBER:
+            continue
+        if term.value == "restated" and found and term.lexeme.unit:
+            used.add(at)
+            continue
+        concept, named = _measured(terms, at, term.lexeme)
+        limit = _limit(concept, term.lexeme, study, demanded) if concept else None
+        if limit is not None:
+            found.append(limit)
+            used.update((at, *named))
+    aged = any(isinstance(limit, Within) and limit.measure.concept == AGE for limit in found)
+    said = (Cue.AGE, Cue.AGE_GROUP) if aged else ()
+    return found, [term for at, term in enumerate(terms) if at not in used and term.cue not in said]
+
+
+def _concept(term: Term) -> str | None:
+    if term.cue is Cue.AGE:
+        return AGE
+    measure = term.cue is Cue.HEAD and isinstance(term.lexeme, Mention) and term.lexeme.kind is Kind.MEASURE
+    return term.lexeme.concept if measure and isinstance(term.lexeme, Mention) else None
+
+
+def _measured(terms: Terms, at: int, number: Quantity) -> tuple[str | None, list[int]]:
+    """What the number at `at` measures, and which terms say so."""
+    if number.age:
+        return AGE, []
+    after = [i for i in range(at + 1, min(at + 6, len(terms))) if terms[i].cue not in SILENT]
+    counted = next((i for i in after if terms[i].cue is Cue.COUNT), None)
+    if counted is not None and terms[counted].value == "lines" and not number.unit and not number.ordinal:
+        return LINES, [counted]
+    for i in range(at - 1, max(at - 12, -1), -1):
+        if concept := _concept(terms[i]):
+            same = [j for j in range(max(i - 4, 0), i) if _concept(terms[j]) == concept]
+            return concept, [i, *same]
+        if terms[i].cue is Cue.HEAD:
+            break
+    if after and (concept := _concept(terms[after[0]])):
+        return concept, after[:1]
+    if number.unit in _BY_UNIT:
+        return _BY_UNIT[number.unit], []
+    personal = all(term.cue in _OF_THE_PATIENT for term in terms[:at]) and not having(terms, Cue.DURATION)
+    grouped = bool(having(terms, Cue.AGE_GROUP))
+    if personal and (number.unit == "year" or (grouped and number.unit in _AGE_UNITS)):
+        alone = all(term.cue in _OF_THE_PATIENT for term in terms[at:])
+        if alone and (grouped or _is_adult_sized(number.interval)):
+            return AGE, []
+    return None, []
+
+
+def _is_adult_sized(interval: Interval) -> bool:
+    """A bare "> 2 years" is more likely how long something has lasted."""
+    return max(end for end in (interval.low, interval.high, 0) if abs(end) != inf) >= 12
+
+
+def _limit(concept: str, number: Quantity, study: Study, demanded: bool) -> Formula | None:
+    if number.form is Form.VAGUE or number.ordinal:
+        return None
+    if number.form is Form.VALUE and concept != LINES:
+        # A bare value has usually lost its comparator, or is one of a list.
+        return None
+    if concept == _PRESSURE or (number.second and concept.endswith("_pressure")):
+        halves = [Within(Measure(half), interval) for half, interval in pressures(number)]
+        if not halves:
+            return None
+        raised = number.interval.high == inf
+        return any_of(*halves) if raised else all_of(*halves)
+    found = readings(concept, number)
+    if not found.intervals or found.doubt or number.second:
+        return None
+    intervals = (
+        [_lenient_age(i, study, demanded) for i in found.intervals] if concept == AGE else found.intervals
+    )
+    options = [Within(Measure(concept, found.aspect), interval) for interval in intervals]
+    return between(all_of(*options), any_of(*options), f"the unit of {number.text}")
+
+
+def _lenient_age(interval: Interval, study: Study, demanded: bool) -> Interval:
+    """Where the registry admits the very age that the text's strict bound leaves out, admit it."""
+    if demanded:
+        if isclose(interval.low, study.youngest + 1):
+            interval = replace(interval, low=study.youngest)
+        if isclose(interval.high, study.oldest):
+            interval = replace(interval, high=study.oldest + 1, high_open=True)
+        return interval
+    if isclose(interval.high, study.youngest + 1):
+        interval = replace(interval, high=study.youngest, high_open=True)
+    if isclose(interval.low, study.oldest):
+        interval = replace(interval, low=study.oldest + 1)
+    return interval
+
+
+def age_group(term: Term) -> Formula:
+    """An age that is given by a word, such as "adult", whose edges are a matter of custom."""
+    low, high, widest_low, widest_high = map(float, term.value.split())
+    sure = Within(Measure(AGE), Interval(low or -inf, high, high_open=True))
+    loose = Within(Measure(AGE), Interval(widest_low or -inf, widest_high, high_open=True))
+    return between(sure, loose, term.text)

@@ -1,0 +1,63 @@
+"""The default trial reader: layout, a grammar and cue tables. It needs no model and no network."""
+
+from math import inf
+
+from satir.language import Linker, Scanner, defined_abbreviations
+from satir.logic.atoms import FEMALE, MALE, Has, Opaque, Relation
+from satir.logic.formulas import all_of, literals
+from satir.terminology import Terminology
+from satir.trials.grammar.cohorts import cohorts
+from satir.trials.grammar.outline import Item, outline
+from satir.trials.grammar.requirements import Drafter
+from satir.trials.grammar.study import Study, years
+from satir.trials.grammar.targets import Targeter, aim_of
+from satir.trials.reading import Aim, Cohort, Reading, Requirement, Role, Side
+from satir.trials.trial import Trial
+
+
+class GrammarReader:
+    def __init__(self, terminology: Terminology, linker: Linker | None = None) -> None:
+        self._terminology = terminology
+        self._scanner = Scanner(terminology, linker)
+        self._targeter = Targeter(terminology, self._scanner)
+
+    def read(self, trial: Trial) -> Reading:
+        found = self._cohorts(outline(trial.criteria), trial)
+        required = (
+            atom.concept
+            for cohort in found
+            for requirement in cohort.requirements
+            if requirement.stated and cohort.role is Role.PATIENTS
+            for atom, helps in literals(requirement.formula)
+            if helps and isinstance(atom, Has) and atom.relation is Relation.FINDING
+            if atom.concept not in (FEMALE, MALE)
+        )
+        return Reading(found, self._targeter.targets(trial, required))
+
+    def read_criterion(self, text: str, side: Side, trial: Trial) -> Requirement:
+        """Read one criterion of the trial by itself, as one requirement."""
+        read = self._cohorts([Item(" ".join(text.split()), side)], trial)[0].requirements
+        formula = all_of(*(requirement.formula for requirement in read)) if read else Opaque(text)
+        return Requirement(
+            text,
+            side,
+            formula,
+            stated=any(requirement.stated for requirement in read),
+            remark=" ".join(dict.fromkeys(requirement.remark for requirement in read)).strip(),
+            stand_ins=tuple(pair for requirement in read for pair in requirement.stand_ins),
+        )
+
+    def _cohorts(self, items: list[Item], trial: Trial) -> tuple[Cohort, ...]:
+        study = Study(
+            self._terminology,
+            self._targeter.diseases(trial),
+            self._targeter.interventions(trial),
+            aim_of(trial) is Aim.PREVENTS,
+            years(trial.minimum_age, -inf),
+            years(trial.maximum_age, inf),
+        )
+        text = "\n".join(
+            (trial.title, trial.official_title, trial.summary, *(item.full_text for item in items))
+        )
+        drafter = Drafter(self._scanner, study, defined_abbreviations(text))
+        return cohorts([draft for item in items for draft in drafter.drafts(item)], study, trial)

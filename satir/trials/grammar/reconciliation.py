@@ -1,0 +1,150 @@
+"""Read each requirement in the light of the others in its cohort. Every change here favours the patient."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from satir.logic.atoms import AGE, FEMALE, MALE, Atom, Has, Opaque, Relation, Waived, Within
+from satir.logic.formulas import Formula, all_of, any_of, literals, rewrite
+from satir.logic.intervals import NOW, Interval
+from satir.terminology import Trait
+from satir.trials.grammar.requirements import Draft, with_formula
+from satir.trials.grammar.study import Study
+from satir.trials.grammar.terms import Cue, having
+from satir.trials.reading import Side
+
+_SEXES = (FEMALE, MALE)
+
+
+def reconcile(drafts: Sequence[Draft], study: Study) -> list[Draft]:
+    wanted = [
+        atom.concept for draft in drafts for atom in demanded(draft) if atom.relation is Relation.FINDING
+    ]
+    spared = tuple(dict.fromkeys([*(() if study.prevents else study.diseases), *wanted]))
+    permitted = [atom for draft in drafts for atom in draft.permitted]
+    both = _admits_both_sexes(drafts)
+    done = []
+    for draft in drafts:
+        draft = _exempt(draft, spared, permitted, study)
+        draft = _for_one_sex(draft, both, study)
+        done.append(_within_registry_ages(draft, study))
+    return done
+
+
+def demanded(draft: Draft) -> list[Has]:
+    """The atoms that an inclusion asks for, sex aside."""
+    if draft.requirement.side is not Side.INCLUSION:
+        return []
+    atoms = literals(draft.requirement.formula)
+    return [atom for atom, helps in atoms if helps and isinstance(atom, Has) and atom.concept not in _SEXES]
+
+
+def _exempt(draft: Draft, diseases: Sequence[str], permitted: Sequence[Has], study: Study) -> Draft:
+    """Neither the disease under study nor what another line allows counts against a patient."""
+    ancestors = study.terminology.ancestors
+    text = draft.requirement.text
+
+    def spare(atom: Atom, helps: bool) -> Formula:
+        if helps or not isinstance(atom, Has) or atom.concept in _SEXES:
+            return atom
+        own = [other.concept for other in permitted if (other.relation is Relation.FINDING) == finding(atom)]
+        spared = [*own, *(diseases if finding(atom) else ())]
+        kinds = {c for c in spared if c != atom.concept and atom.concept in ancestors(c)}
+        narrowed = replace(atom, besides=tuple(sorted({*atom.besides, *kinds})))
+        if atom.concept in own or (finding(atom) and _is_the_disease(atom, diseases, study)):
+            return all_of(narrowed, Opaque(f"{text} (another criterion admits it)"))
+        return atom if atom.qualifiers and not own else narrowed
+
+    def finding(atom: Has) -> bool:
+        return atom.relation is Relation.FINDING
+
+    formula = draft.requirement.formula
+    changed = rewrite(formula, spare) if not _is_conditional(formula, draft) else formula
+    return with_formula(draft, changed, "")
+
+
+def _is_conditional(formula: Formula, draft: Draft) -> bool:
+    """A bar on a disease together with a number is about some patients with it, and stands as written."""
+    atoms = [atom for atom, _ in literals(formula)]
+    return (
+        len(atoms) == 2
+        and any(isinstance(atom, Within) for atom in atoms)
+        and not having(draft.terms, Cue.OR)
+    )
+
+
+def _is_the_disease(atom: Has, diseases: Sequence[str], study: Study) -> bool:
+    """Whether a bar could be met by the very illness that brings a patient to the trial."""
+    if atom.qualifiers:
+        return False
+    if atom.concept in diseases:
+        return True
+    earlier = atom.window != NOW and not study.terminology.has_trait(atom.concept, Trait.CHRONIC)
+    return earlier and not study.terminology.ancestors(atom.concept).isdisjoint(diseases)
+
+
+def _admits_both_sexes(drafts: Sequence[Draft]) -> bool:
+    words = {
+        word.strip(",.:;()")
+        for draft in drafts
+        for word in draft.requirement.text.lower().replace("/", " ").split()
+        if draft.requirement.side is Side.INCLUSION
+    }
+    return bool(words & {"male", "males", "men", "man"} and words & {"female", "females", "women", "woman"})
+
+
+def _for_one_sex(draft: Draft, both: bool, study: Study) -> Draft:
+    """Most inclusions that speak of women say what women need, not that men are barred."""
+    requirement = draft.requirement
+    atoms = list(literals(requirement.formula))
+    disjoint = study.terminology.disjoint
+    limited = {
+        other
+        for atom, helps in atoms
+        for sex, other in (_SEXES, _SEXES[::-1])
+        if helps and isinstance(atom, Has) and (atom.concept == sex or disjoint(atom.concept, other))
+        if not study.is_about(atom.concept)
+    }
+    if len(limited) != 1 or requirement.side is not Side.INCLUSION:
+        return draft
+    precaution = any(
+        isinstance(atom, Waived)
+        or (not helps and isinstance(atom, Has))
+        or (isinstance(atom, Opaque) and _fertile(atom))
+        for atom, helps in atoms
+    )
+    if not both and not precaution:
+        return draft
+    formula = any_of(Has(Relation.FINDING, limited.pop()), requirement.formula)
+    return with_formula(draft, formula, "Read as binding one sex only.")
+
+
+def _fertile(atom: Opaque) -> bool:
+    return any(
+        stem in atom.text.lower() for stem in ("steril", "bearing", "pregnan", "contracep", "reproduct")
+    )
+
+
+def _within_registry_ages(draft: Draft, study: Study) -> Draft:
+    """An age limit that is tighter than the registry's own is likely to be for some patients only."""
+    registered = Interval(study.youngest, study.oldest + 1, high_open=True)
+
+    def loosen(atom: Atom, helps: bool) -> Formula:
+        if not (helps and isinstance(atom, Within) and atom.measure.concept == AGE):
+            return atom
+        low = study.youngest if 0 < study.youngest < atom.interval.low - 0.01 else atom.interval.low
+        high = (
+            registered.high
+            if study.oldest < 85 and registered.high > atom.interval.high + 1
+            else atom.interval.high
+        )
+        if (low, high) == (atom.interval.low, atom.interval.high):
+            return atom
+        wider = replace(atom, interval=replace(atom.interval, low=low, high=high))
+        return any_of(atom, all_of(wider, Opaque("the registry admits a wider range of ages")))
+
+    formula = draft.requirement.formula
+    if any(isinstance(atom, Has) and atom.concept not in _SEXES for atom, _ in literals(formula)):
+        return draft
+    return with_formula(
+        draft, rewrite(formula, loosen), "The registry's age limits are wider than the text's."
+    )

@@ -1,0 +1,139 @@
+"""An item of the outline as requirements: one for each sentence, or for each line of a list that all must meet."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from satir.language import Scanner
+from satir.logic.atoms import Has, Opaque, Waived
+from satir.logic.formulas import TRUE, Formula, literals, waive
+from satir.trials.grammar.doubt import is_formal
+from satir.trials.grammar.expansion import expand
+from satir.trials.grammar.formalisation import formalise, requirement
+from satir.trials.grammar.outline import Item
+from satir.trials.grammar.parser import Parser, relaxes
+from satir.trials.grammar.study import Study
+from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, first, having, terms_of
+from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Stance, terms_in
+from satir.trials.reading import Requirement, Side
+
+_HEADING = SILENT | {Cue.COLON, Cue.COMMA, Cue.AND, Cue.SLASH, Cue.MUST, Cue.DEFINED, Cue.EXAMPLE, Cue.METHOD}
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A requirement read by itself, with what the rest of the trial needs to know of it."""
+
+    requirement: Requirement
+    item: Item
+    terms: Terms = ()
+    permitted: tuple[Has, ...] = ()  # What it says bars no one.
+
+
+@dataclass(frozen=True, slots=True)
+class Drafter:
+    """Reads the items of one trial."""
+
+    scanner: Scanner
+    study: Study
+    abbreviations: Mapping[str, str]
+    _scanned: dict[str, list[Term]] = field(default_factory=dict)
+
+    def drafts(self, item: Item, lead: str = "") -> Iterator[Draft]:
+        if item.children and self._is_heading(item):
+            for child in item.children:
+                yield from self.drafts(child, f"{lead} {item.text}".strip() if len(item.text) < 120 else lead)
+            return
+        statements = self._statements(item)
+        for position, (terms, node) in enumerate(statements):
+            start = terms[0].start if position else 0
+            end = statements[position + 1][0][0].start if position + 1 < len(statements) else None
+            text = f"{lead} {item.full_text[start:end]}".strip()
+            node = Framed(Stance.PERMITS, node, text) if item.allowed else expand(node)
+            formula = self._formula(node, item, text)
+            yield Draft(
+                Requirement(text, item.side, formula), item, terms_in(node), tuple(self._permitted(node))
+            )
+
+    def _terms(self, text: str) -> list[Term]:
+        if text not in self._scanned:
+            self._scanned[text] = terms_of(text, self.scanner.scan(text, self.abbreviations))
+        return self._scanned[text]
+
+    def _parser(self, item: Item) -> tuple[Parser, Terms]:
+        terms = self._terms(item.text)
+        if item.children:
+            terms = [*terms, Term(Cue.LIST, len(item.text), len(item.text), "")]
+        return Parser([self._tree(child) for child in item.children]), terms
+
+    def _tree(self, item: Item) -> Node:
+        if not item.text:
+            return Joined(Join.ANY, tuple(map(self._tree, item.children)), listed=True)
+        parser, terms = self._parser(item)
+        return parser.whole(terms)
+
+    def _statements(self, item: Item) -> list[tuple[Terms, Node]]:
+        if not item.text:
+            return [((), self._tree(item))]
+        parser, terms = self._parser(item)
+        return parser.statements(terms) or [(terms, parser.whole(terms))]
+
+    def _is_heading(self, item: Item) -> bool:
+        """Whether a lead-in adds nothing to its lines, each of which binds by itself."""
+        terms = self._terms(item.text)
+        counts = {term.value for term in having(terms, Cue.QUANTIFIER)}
+        own = [term for term in terms if term.cue not in _HEADING and term.cue is not Cue.QUANTIFIER]
+        if not item.text or counts - ({"all"} if item.side is Side.INCLUSION else {"1"}):
+            return False
+        if item.side is Side.EXCLUSION:
+            return not having(terms, Cue.MUST) and all(term.cue is Cue.BARRED for term in own)
+        if not own:
+            return bool(counts or having(terms, Cue.MUST))
+        barred = (
+            Cue.NOT,
+            Cue.IF,
+            Cue.EXCEPT,
+            Cue.OR,
+            Cue.WITH,
+            Cue.GUARD,
+            Cue.CONCEPT,
+            Cue.ALLOWED,
+            Cue.BARRED,
+        )
+        testing = any(
+            term.text.lower() in ("adequate", "normal", "acceptable", "laboratory", "function")
+            for term in own
+        )
+        return testing and first(terms, *barred) is None
+
+    def _formula(self, node: Node, item: Item, text: str) -> Formula:
+        inclusion = item.side is Side.INCLUSION
+        formula = requirement(node, self.study, inclusion)
+        if formula is None:
+            return Waived(text)
+        if not inclusion and isinstance(node, Negated) and not self._names_the_disease(formula):
+            return Opaque(text)  # Under this heading, "No X" is as often a demand as a bar.
+        if is_formal(formula):
+            return formula
+        return Waived(text) if formula != TRUE and waive(formula) == TRUE else Opaque(text)
+
+    def _names_the_disease(self, formula: Formula) -> bool:
+        return any(
+            isinstance(atom, Has) and atom.concept in self.study.diseases for atom, _ in literals(formula)
+        )
+
+    def _permitted(self, node: Node) -> Iterator[Has]:
+        if isinstance(node, Attached) and node.link is Link.EXCEPT:
+            yield from self._permitted(node.head)
+            yield from self._permitted(node.tail)
+        elif (
+            isinstance(node, Framed)
+            and relaxes(node)
+            and (formula := formalise(node.body, self.study, False))
+        ):
+            yield from (atom for atom, holds in literals(formula) if holds and isinstance(atom, Has))
+
+
+def with_formula(draft: Draft, formula: Formula, remark: str) -> Draft:
+    if formula == draft.requirement.formula:
+        return draft
+    return replace(draft, requirement=replace(draft.requirement, formula=formula, remark=remark))

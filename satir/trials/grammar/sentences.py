@@ -1,0 +1,102 @@
+"""Where a bullet's sentences end, and whether each demands, forbids or permits."""
+
+from dataclasses import dataclass, replace
+
+from satir.language.lexemes import Mention
+from satir.terminology import Kind
+from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, first, having
+from satir.trials.grammar.tree import Stance
+
+_OPENS_LIST = (Cue.COLON, Cue.EXAMPLE, Cue.EXCEPT, Cue.DEFINED, Cue.QUANTIFIER, Cue.IF)
+_FRAMES = (Cue.MUST, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    stance: Stance
+    body: Terms
+    subject: Terms = ()
+
+
+def sentences(terms: Terms) -> list[Terms]:
+    """Cut at full stops, and at semicolons that do not part a list. "Or" after either joins the two sides."""
+    found: list[list[Term]] = [[]]
+    listing = False
+    alternatives = any(a.cue is Cue.STOP and b.cue is Cue.OR for a, b in zip(terms, terms[1:], strict=False))
+    for at, term in enumerate(terms):
+        following = terms[at + 1].cue if at + 1 < len(terms) else None
+        if term.cue is Cue.PERIOD and following in (Cue.OR, Cue.LIST):
+            found[-1].append(replace(term, cue=Cue.STOP if following is Cue.OR else Cue.FILLER))
+        elif term.cue is Cue.PERIOD or (term.cue is Cue.STOP and not listing and not alternatives):
+            found[-1].append(replace(term, cue=Cue.FILLER))
+            found.append([])
+            listing = False
+        else:
+            listing = listing or term.cue in _OPENS_LIST
+            found[-1].append(term)
+    return [sentence for sentence in found if any(term.cue not in SILENT for term in sentence)]
+
+
+def frame(terms: Terms) -> Frame | None:
+    """Find the verb that gives a sentence its stance."""
+    at = next((at for at, term in enumerate(terms) if term.cue in _FRAMES and _is_main(terms, at)), None)
+    if at is None:
+        return None
+    verb, before, after = terms[at], terms[:at], terms[at + 1 :]
+    condition = first(after, Cue.IF)
+    if verb.cue is Cue.ALLOWED:
+        if verb.value and not _says_something(before):
+            return Frame(Stance.DEMANDS, _unconditional(after))
+        stance = Stance.ADMITS if verb.value else Stance.PERMITS
+        if condition is None:
+            return Frame(stance, [*before, *after])
+        return Frame(stance, [*before, *after[:condition]], after[condition:])
+    if verb.cue is Cue.BARRED:
+        return Frame(
+            Stance.FORBIDS, [*before, *(after if _says_something(before) else _unconditional(after))]
+        )
+    stance = Stance.DEMANDS if verb.cue is Cue.MUST else Stance.FORBIDS
+    if not _says_something(before) or _is_measured(before):
+        return Frame(stance, [*before, *after])
+    if stance is Stance.FORBIDS and not any(term.cue in NAMES or term.cue is Cue.LIST for term in after):
+        return Frame(stance, [*before, replace(verb, cue=Cue.UNREAD), *after])
+    return Frame(stance, after, [term for term in before if term.cue is not Cue.IF])
+
+
+def _is_main(terms: Terms, at: int) -> bool:
+    """A verb after "who", "unless" or "but" belongs to a clause inside the sentence."""
+    verb = terms[at]
+    if at and terms[at - 1].cue is Cue.WITH:
+        return False
+    if verb.cue is Cue.ALLOWED and is_indifference(verb):
+        return False
+    inside = having(terms[:at], Cue.EXCEPT, Cue.COLON)
+    if verb.cue in (Cue.MUST, Cue.MUST_NOT):
+        return not inside and not (at and terms[at - 1].cue in (Cue.AND, Cue.OR))
+    return not inside and not any(term.value == "but" for term in terms[:at])
+
+
+def is_indifference(term: Term) -> bool:
+    """Whether a permission is a phrase such as "with or without", which covers only what follows it."""
+    return term.text.lower().startswith(("with", "regardless", "irrespective", "whether"))
+
+
+def _says_something(terms: Terms) -> bool:
+    return any(term.cue not in SILENT and term.cue not in (Cue.COMMA, Cue.DISEASE) for term in terms)
+
+
+def _is_measured(terms: Terms) -> bool:
+    """Whether the subject is a measure whose limit follows: "Creatinine must be below 2"."""
+    names = [term for term in terms if term.cue in NAMES]
+    measures = [
+        term
+        for term in names
+        if term.cue is Cue.AGE or (isinstance(term.lexeme, Mention) and term.lexeme.kind is Kind.MEASURE)
+    ]
+    return bool(names) and measures == names and not having(terms, Cue.NUMBER, Cue.IF)
+
+
+def _unconditional(terms: Terms) -> Terms:
+    """In "patients are excluded if they have X", the condition is the whole of it."""
+    at = first(terms, Cue.IF)
+    return terms if at is None or _says_something(terms[:at]) else terms[at + 1 :]
