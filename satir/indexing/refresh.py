@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from satir.errors import SatirError
 from satir.indexing import executors
 from satir.indexing.toolchain import Toolchain, compile_batch
 from satir.store.choices import Choices
@@ -36,13 +35,17 @@ class Changes:
     resumed: int = 0
 
 
+def silently(stage: str, done: int, total: int | None) -> None:
+    """Progress that no one is watching."""
+
+
 @dataclass(frozen=True)
 class Means:
     """How the work gets done, none of which changes the result."""
 
     workers: int | None = None
     scheduler: str | None = None
-    progress: Progress = lambda stage, done, total: None
+    progress: Progress = silently
 
 
 def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], means: Means) -> Changes:
@@ -63,7 +66,11 @@ def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], m
                 next_index.stage(batch)
                 changes.compiled += len(batch)
                 means.progress("Compiling", changes.compiled, len(missing))
-        meta = {"choices": choices.model_dump_json(), "encoder": tools.encoder_digest}
+        meta = {
+            "choices": choices.model_dump_json(),
+            "encoder": tools.encoder_digest,
+            "terminology": tools.terminology.name,
+        }
         same = meta.items() <= next_index.meta.items() and not next_index.migrated
         if changes.added or changes.updated or changes.compiled or changes.resumed or not same:
             means.progress("Writing the index", 0, None)
@@ -73,8 +80,6 @@ def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], m
 
 def remove(path: Path, ids: Sequence[str]) -> None:
     with draft(path) as next_index:
-        if unknown := sorted(set(ids) - next_index.digests().keys()):
-            raise SatirError(f"{path}: the index has no trial {', '.join(unknown)}. Nothing was removed.")
         next_index.plan(removed=ids)
         next_index.lacking({})
         next_index.publish(next_index.meta)

@@ -10,7 +10,6 @@ from satir.resources import resource
 from satir.search import document, encoder, vectors
 from satir.store.choices import Choices
 from satir.store.rows import Compilation, Rows, compilation_rows, digest
-from satir.terminology import open_terminology
 from satir.trials.compiler import compile_reading
 from satir.trials.grammar import GrammarReader
 from satir.trials.reading import TrialReader
@@ -23,7 +22,7 @@ _READING_DATA = ("pipelines/cues", "snomed/curated")
 class Toolchain:
     def __init__(self, choices: Choices) -> None:
         self.choices = choices
-        self.terminology = open_terminology(Path(choices.terminology) if choices.terminology else None)
+        self.terminology = choices.open_terminology()
         self._files = (
             None if choices.encoder == encoder.NONE else encoder.locate(choices.encoder, download=True)
         )
@@ -36,7 +35,7 @@ class Toolchain:
 
     def compile(self, trial: Trial, recipe: str) -> Rows:
         reading = self._reader.read(trial)
-        vector = self._encoder and self._encoder.encode(document.gist(trial), document.TRIAL_TOKENS)
+        vector = self._encoder.encode(document.gist(trial), document.TRIAL_TOKENS) if self._encoder else None
         return compilation_rows(
             Compilation(
                 trial.id,

@@ -11,6 +11,7 @@ from math import isfinite
 from satir.language import implied_qualifiers, opposed_qualifiers
 from satir.logic.atoms import Has, Measure
 from satir.logic.intervals import NOW
+from satir.logic.programs import Value
 from satir.logic.relations import akin, denied, implied
 from satir.matching.belief import Belief
 from satir.matching.kinship import may_be_same
@@ -52,9 +53,13 @@ class Evidence:
 
     def believe(self, variable: Has | Measure) -> Belief | None:
         if variable not in self._beliefs:
-            is_number = isinstance(variable, Measure)
-            self._beliefs[variable] = self._numbers.believe(variable) if is_number else self._judge(variable)
+            belief = self._judge(variable) if isinstance(variable, Has) else self._numbers.believe(variable)
+            self._beliefs[variable] = belief
         return self._beliefs[variable]
+
+    def proof(self, variable: Has | Measure) -> Value | None:
+        belief = self.believe(variable)
+        return None if belief is None or belief.doubt else belief.value
 
     def mentions(self, concept: str) -> list[Fact]:
         """The facts that say the patient has, or may have, the concept or a kind of it."""

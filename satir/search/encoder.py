@@ -93,4 +93,5 @@ class Encoder:
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         pooled: NDArray[np.float32] = states[0].mean(axis=0, dtype=np.float32)
-        return pooled / np.sqrt(np.square(pooled).sum())
+        pooled /= np.sqrt(np.square(pooled).sum())
+        return pooled

@@ -1,8 +1,11 @@
 """What an index was built with. Matching uses the same, and indexing again keeps them unless told otherwise."""
 
+from pathlib import Path
+
 from pydantic import BaseModel, ConfigDict
 
 from satir.search.encoder import DEFAULT
+from satir.terminology import Terminology, open_terminology
 
 
 class Choices(BaseModel):
@@ -13,3 +16,6 @@ class Choices(BaseModel):
     linker: bool = False  # Whether spans that the dictionary misses go to the terminology's embedding index.
     llm: str | None = None  # The model that read the trials; None is the grammar.
     corrections: str = ""  # The text of the user's corrections file.
+
+    def open_terminology(self) -> Terminology:
+        return open_terminology(Path(self.terminology) if self.terminology else None)

@@ -79,9 +79,13 @@ class Snapshot:
             found[trial].append(read_program(reading, smt))
         return found
 
-    def targets(self, trial: str) -> list[Target]:
-        select = "SELECT concept, aim, weight FROM targets WHERE trial = ? ORDER BY weight DESC, concept, aim"
-        return [Target(concept, Aim(aim), weight) for concept, aim, weight in self.rows(select, [trial])]
+    def targets(self, ids: Sequence[str]) -> dict[str, list[Target]]:
+        """Each trial's targets, the weightiest first."""
+        found: dict[str, list[Target]] = {trial: [] for trial in ids}
+        select = "SELECT trial, -weight, concept, aim FROM targets WHERE trial IN ?"
+        for trial, weight, concept, aim in sorted(self._by_id(select, ids)):
+            found[trial].append(Target(concept, Aim(aim), -weight))
+        return found
 
     def postings(self, name: str) -> Postings:
         return Postings(*(read_array(self._cursor, f"{name}_{part}") for part in ("vocabulary", "entries")))

@@ -1,7 +1,7 @@
 -- Format 1. A new index runs every file in this folder in order; an older one runs those that it lacks.
 
 CREATE TABLE meta (
-    key VARCHAR NOT NULL,    -- format, choices, encoder, indexed
+    key VARCHAR NOT NULL,    -- format, choices, encoder, terminology, indexed
     value VARCHAR NOT NULL
 );
 

@@ -1,0 +1,16 @@
+"""The fixed choices that the command line, the Python API and the web app share. Importing this costs nothing."""
+
+from enum import StrEnum
+
+DEFAULT_DB = "satir.duckdb"
+DEFAULT_TOP = 20
+DEFAULT_CANDIDATES = 200
+REGISTRY_URL = "https://clinicaltrials.gov/api/v2"
+
+
+class Objective(StrEnum):
+    """What makes a trial relevant to a patient."""
+
+    TREAT_CHIEF = "treat-chief"
+    TREAT_ANY = "treat-any"
+    RELEVANT_TO_ANY = "relevant-to-any"
