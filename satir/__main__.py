@@ -1,0 +1,3 @@
+from satir.cli import main
+
+main()

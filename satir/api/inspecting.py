@@ -1,0 +1,31 @@
+"""See what was read from a patient or a trial, and what an index holds."""
+
+from datetime import date
+from pathlib import Path
+
+from satir.api.arguments import AnyPath
+from satir.api.patients import AnyPatient, one_patient
+from satir.options import DEFAULT_DB
+from satir.patients.reader import PatientReader
+from satir.reports.facts import Facts, list_facts
+from satir.reports.info import IndexInfo, describe_index
+from satir.reports.trial import TrialReading, describe_trial
+from satir.store.snapshot import Snapshot
+from satir.terminology import open_terminology
+
+
+def facts(patient: AnyPatient, *, as_of: date | None = None) -> Facts:
+    """What is read from one patient's record. Needs no index."""
+    terminology = open_terminology()
+    record = PatientReader(terminology).read(one_patient(patient), as_of or date.today())
+    return list_facts(record, terminology)
+
+
+def show(trial: str, *, db: AnyPath = DEFAULT_DB) -> TrialReading:
+    """What was read from a trial, with each cohort's SMT-LIB program."""
+    return describe_trial(Snapshot(Path(db)), trial)
+
+
+def info(*, db: AnyPath = DEFAULT_DB) -> IndexInfo:
+    """What an index holds, and what it was built with."""
+    return describe_index(Snapshot(Path(db)))

@@ -1,0 +1,40 @@
+"""Patients, however they are given."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from os import PathLike
+
+from satir.api.arguments import AnyPath, paths, refuse
+from satir.errors import SatirError
+from satir.patients import sources
+from satir.patients.record import Patient
+
+AnyPatient = str | PathLike[str] | Patient
+
+_FILE_NAME = re.compile(r"\S+\.(txt|md|json|jsonl|csv|xml)", re.IGNORECASE)
+
+
+def read_patients(
+    files: AnyPath | Iterable[AnyPath], *, on_error: Callable[[SatirError], None] | None = None
+) -> Iterator[Patient]:
+    """Yield the patients in files or folders. A bad record raises, unless `on_error` takes it."""
+    return sources.read_patients(paths(files), on_error or refuse)
+
+
+def one_patient(given: AnyPatient) -> Patient:
+    """A string is a note's text, and a path is a file with one patient."""
+    if isinstance(given, Patient):
+        return given
+    if isinstance(given, str):
+        if _FILE_NAME.fullmatch(given):
+            raise SatirError(
+                f"{given}: a string is taken as the note's text. For a file, pass a pathlib.Path."
+            )
+        return Patient("patient", given)
+    first, *others = islice(read_patients(given), 2)
+    if others:
+        raise SatirError(
+            f"{given}: holds several patients. Take them one at a time from satir.read_patients."
+        )
+    return first

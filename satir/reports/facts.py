@@ -1,0 +1,86 @@
+"""What was read from a record."""
+
+from collections.abc import Iterator
+
+from satir.language import describe
+from satir.logic.atoms import Aspect, Measure, Relation
+from satir.matching.results import Result
+from satir.matching.wording import spell_measure
+from satir.patients.record import Assertion, Fact, Record, Subject
+from satir.reports.lines import clip, counted, wrap
+from satir.terminology import Terminology
+
+
+class FactView(Result):
+    concept: str
+    label: str
+    start: int
+    end: int
+    text: str
+    assertion: Assertion
+    historical: bool
+    subject: Subject
+    value: float | None  # As written, with `unit`.
+    unit: str | None
+    relation: Relation
+    aspect: Aspect | None  # Which number about the concept `value` is.
+    qualifiers: list[str]
+    reading: str  # The whole fact in words.
+    doubt: str | None  # Why it is only an assumption.
+    chief: bool
+    origin: str | None
+
+
+class Facts(Result):
+    patient: str
+    facts: list[FactView]
+    warnings: list[str]
+
+
+def list_facts(record: Record, terminology: Terminology) -> Facts:
+    ordered = sorted(record.facts, key=lambda fact: (fact.start, fact.end))
+    views = [_view(fact, record, terminology) for fact in ordered]
+    return Facts(patient=record.id, facts=views, warnings=list(record.warnings))
+
+
+def _view(fact: Fact, record: Record, terminology: Terminology) -> FactView:
+    label, amount = terminology.label(fact.concept), fact.amount
+    qualifiers = [name.replace("_", " ") for name in fact.qualifiers]
+    reading = " ".join([*qualifiers, label])
+    if amount:
+        measure = spell_measure(Measure(fact.concept, amount.aspect), terminology)
+        reading = f"{measure} {describe(fact.concept, amount.aspect, amount.interval)}"
+    return FactView(
+        concept=fact.concept,
+        label=label,
+        start=fact.start,
+        end=fact.end,
+        text=record.text[fact.start : fact.end],
+        assertion=fact.assertion,
+        historical=fact.historical,
+        subject=fact.subject,
+        value=amount.value if amount else None,
+        unit=amount.unit if amount else None,
+        relation=fact.relation,
+        aspect=amount.aspect if amount else None,
+        qualifiers=qualifiers,
+        reading=reading,
+        doubt=fact.doubt or None,
+        chief=fact.chief,
+        origin=fact.origin or None,
+    )
+
+
+def facts_text(result: Facts) -> Iterator[str]:
+    yield wrap(f"Patient {result.patient}: {counted(len(result.facts), 'fact')}")
+    plain = (Relation.FINDING, Relation.DIAGNOSIS, Relation.SYMPTOM)
+    for fact in result.facts:
+        notes = [
+            "chief complaint" if fact.chief else "",
+            "" if fact.relation in plain else fact.relation.replace("_", " "),
+            "in the past" if fact.historical else "",
+            {Subject.FAMILY: "a relative's", Subject.OTHER: "someone else's"}.get(fact.subject, ""),
+            f"assumed: {fact.doubt}" if fact.doubt else "",
+        ]
+        detail = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
+        yield wrap(f"{fact.reading}{detail}, from “{clip(fact.text, 60)}”", f"  {fact.assertion:<13}")
