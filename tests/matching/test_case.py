@@ -1,0 +1,101 @@
+"""Verdicts, statuses and their explanations, from formulas and facts."""
+
+import pytest
+
+from satir.logic import programs
+from satir.logic.atoms import Has, Measure, Opaque, Relation, Waived, Within
+from satir.logic.formulas import all_of, any_of, negate
+from satir.logic.intervals import Interval
+from satir.logic.solver import Outcome, Solver
+from satir.matching.case import Case, best_case
+from satir.matching.evidence import Evidence
+from satir.matching.explain import Explanation
+from satir.patients.record import Amount, Assertion, Fact, Record
+from satir.trials.compiler import Program
+from satir.trials.reading import Aim, Cohort, Requirement, Role, Side, Target
+
+A, B, C = (Has(Relation.FINDING, name) for name in "ABC")
+HB = Measure("SATIR:hemoglobin")
+TEXT = "0123456789"
+
+
+def program(*formulas, role=Role.PATIENTS, name="", **fields):
+    requirements = tuple(
+        Requirement(f"criterion {i}", Side.INCLUSION, f, **fields) for i, f in enumerate(formulas)
+    )
+    return Program(Cohort(name, requirements, role), programs.write_program(formulas))
+
+
+def fact(concept, at=0, **fields):
+    return Fact(concept, at, at + 1, **fields)
+
+
+def absent(concept, at=0):
+    return fact(concept, at, assertion=Assertion.ABSENT)
+
+
+def explain(terminology, compiled, *facts):
+    case = Case(compiled, Evidence(facts, terminology))
+    return case.verdict, Explanation(case, Record("p", TEXT, facts, TEXT), terminology)
+
+
+@pytest.mark.parametrize(
+    ("compiled", "facts", "verdict", "statuses"),
+    [
+        (program(A), [fact("A")], "eligible", "passed"),
+        (program(A), [], "possible", "unknown"),
+        (program(A), [absent("A")], "ineligible", "failed"),
+        (program(A, stated=True), [], "unlikely", "unknown"),
+        (program(A), [fact("A", doubt="hedged")], "possible", "unknown"),
+        (program(negate(A)), [fact("A", doubt="hedged")], "unlikely", "unknown"),
+        (program(A, Waived("consent")), [fact("A")], "eligible", "passed waived"),
+        (program(all_of(negate(A), Waived("contraception"))), [fact("A")], "ineligible", "failed"),
+        (program(negate(all_of(A, Opaque("uncontrolled")))), [fact("A")], "possible", "unknown"),
+        (program(any_of(A, negate(A))), [], "eligible", "passed"),
+        (program(any_of(A, B), any_of(negate(A), B)), [absent("B")], "ineligible", "unknown unknown"),
+        (program(A, stated=True, stand_ins=(("B", "A"),)), [fact("B")], "possible", "unknown"),
+    ],
+)
+def test_verdict_and_statuses(terminology, compiled, facts, verdict, statuses):
+    found, explanation = explain(terminology, compiled, *facts)
+    assert (found, " ".join(explanation.statuses)) == (verdict, statuses)
+
+
+def test_each_independent_failure_is_quoted_from_its_core(terminology):
+    compiled = program(negate(any_of(A, C)), Within(HB, Interval(low=9)))
+    low = fact(HB.concept, 5, amount=Amount(Interval.point(7)))
+    first, second = explain(terminology, compiled, fact("A", 2), absent("C", 3), low)[1].criteria()
+    assert [quote.text for quote in first.evidence] == ["2"]
+    assert [quote.text for quote in second.evidence] == ["5"]
+    assert second.needs == "hemoglobin ≥ 9 g/dL"
+
+
+def test_a_joint_failure_names_its_criteria(terminology):
+    compiled = program(any_of(A, B), C, any_of(negate(A), B))
+    criteria = explain(terminology, compiled, absent("B", 4))[1].criteria()
+    assert [bool(each.remark) for each in criteria] == [True, False, True]
+    assert criteria[0].evidence[0].text == "4"
+
+
+def test_unlikely_names_the_assumptions_behind_it(terminology):
+    facts = [fact("A", doubt="hedged"), fact("B", doubt="guessed")]
+    assumptions = explain(terminology, program(B, negate(A)), *facts)[1].assumptions()
+    assert [(each.text, each.against) for each in assumptions] == [("A: hedged", True), ("B: guessed", False)]
+
+
+def test_a_time_out_is_possible_and_says_so(terminology, monkeypatch):
+    monkeypatch.setattr(Solver, "check", lambda self, script: Outcome.UNKNOWN)
+    verdict, explanation = explain(terminology, program(A), absent("A"))
+    assert verdict == "possible"
+    assert "ran out of time" in next(explanation.remarks())
+
+
+def test_a_control_cohort_does_not_rescue_a_patient_with_the_disease(terminology):
+    cohorts = [program(A, B, name="cases"), program(Opaque("healthy"), role=Role.CONTROLS, name="controls")]
+
+    def best(*facts):
+        case = best_case(cohorts, Evidence(facts, terminology), lambda: [Target("A", Aim.STUDIES)])
+        return case.program.cohort.name, case.verdict
+
+    assert best(fact("A"), absent("B")) == ("cases", "ineligible")
+    assert best(absent("A")) == ("controls", "possible")
