@@ -34,9 +34,9 @@ def _kept(passage: Passage) -> Iterator[str]:
         for polarity, drop in zip(passage.polarities, dropped, strict=True)
         if drop and polarity.cue
     }
-    position = 0
+    text, offset, position = passage.sentence.text, passage.sentence.start, 0
     for piece, drop in zip(passage.pieces, dropped, strict=True):
         if drop or piece.start in cues:
-            yield passage.sentence.text[position : piece.start]
-            position = piece.end
-    yield passage.sentence.text[position:]
+            yield text[position : piece.start - offset]
+            position = piece.end - offset
+    yield text[position:]

@@ -1,5 +1,7 @@
 """What a note says of a cancer beyond its name: biomarkers, stage, spread and response to platinum."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,8 +15,11 @@ from satir.patients.record import Amount, Assertion, Fact, Subject
 from satir.terminology import Kind, Terminology
 
 _STAGE_FOUR = Interval(40, 50, high_open=True)
-_SPREAD = frozenset({"metastatic", "recurrent", "relapsed"})
+_SPREAD = frozenset({"metastatic", "recurrent"})
 _PLATINUM_FREE = 6 * DAYS["month"]
+_TNM = re.compile(
+    r"\b[cpy]{0,2}T(?:[0-4][a-d]?|is|[xX])[ ,]{0,2}[cp]?N(?P<nodes>[0-3xX])[a-c]?(?:[ ,]{0,2}[cp]?M(?P<distant>[01xX])[a-d]?)?\b"
+)
 _REACH = 8
 
 
@@ -25,6 +30,7 @@ class Oncology:
         self._terminology = terminology
         self._cancer = terminology.named("cancer")
         self._metastasis = terminology.named("metastasis")
+        self._nodes = terminology.named("lymph node metastasis")
 
     def read(self, passages: Sequence[Passage], stated: Sequence[Fact]) -> list[Fact]:
         diseases = {
@@ -36,6 +42,7 @@ class Oncology:
             found += _biomarkers(passage)
             found += _stages(passage, diseases, primary)
             found += self._sites(passage)
+            found += self._tnm(passage)
             found += self._platinum(passage, primary)
         return list(self._with_spread(found, [*stated, *found], primary))
 
@@ -68,11 +75,8 @@ class Oncology:
             elif spreading and piece.kind is Kind.ANATOMY:
                 named = self._terminology.lookup(f"{piece.word} metastasis") or (self._metastasis,)
                 fact = passage.fact(cue, named[0], piece)
-                offset = passage.sentence.start
                 if fact.assertion is not Assertion.ABSENT or named[0] != self._metastasis:
-                    yield replace(
-                        fact, start=offset + piece.start, end=offset + piece.end, relation=Relation.DIAGNOSIS
-                    )
+                    yield replace(fact, start=piece.start, end=piece.end, relation=Relation.DIAGNOSIS)
             elif piece.target or piece.ahead & {
                 Sense.VERB,
                 Sense.STOP,
@@ -81,6 +85,19 @@ class Oncology:
                 Sense.CLAUSE,
             }:
                 spreading = False
+
+    def _tnm(self, passage: Passage) -> Iterator[Fact]:
+        """The nodes and metastases of "pT2 N1 M0", which were so when the cancer was staged."""
+        for match in _TNM.finditer(passage.sentence.text):
+            start, end = (passage.sentence.start + offset for offset in match.span())
+            index = bisect_right(passage.pieces, start, key=lambda piece: piece.start) - 1
+            for rank, concept in ((match["nodes"], self._nodes), (match["distant"], self._metastasis)):
+                if rank and rank.isdigit():
+                    fact = replace(
+                        passage.fact(index, concept), start=start, end=end, relation=Relation.DIAGNOSIS
+                    )
+                    denied = replace(fact, assertion=Assertion.ABSENT, doubt="so it was at staging")
+                    yield denied if rank == "0" else replace(fact, certain=None, possible=EVER)
 
     def _platinum(self, passage: Passage, primary: Fact | None) -> Iterator[Fact]:
         """A relapse within six months of platinum is resistant, and a later one sensitive."""
@@ -104,7 +121,7 @@ class Oncology:
                 )
                 if soon or time.length.low > _PLATINUM_FREE:
                     fact = passage.fact(index, primary.concept)
-                    qualifier = "platinum_resistant" if soon else "platinum_sensitive"
+                    qualifier = "platinum resistant" if soon else "platinum sensitive"
                     yield replace(
                         fact,
                         relation=Relation.DIAGNOSIS,
@@ -202,13 +219,10 @@ def _disease_beside(passage: Passage, stage: int, diseases: dict[int, Fact]) -> 
     """The disease that a stage leads up to, or else the nearest before it."""
     pieces = passage.pieces
     for index in range(stage + 1, min(stage + 2 * _REACH, len(pieces))):
-        if found := diseases.get(passage.sentence.start + pieces[index].start):
+        if found := diseases.get(pieces[index].start):
             return found
         listed = pieces[index].word in (",", ")") and not isinstance(pieces[index - 1].lexeme, Biomarker)
         if listed or pieces[index].ahead & {Sense.AND, Sense.STOP, Sense.VERB, Sense.LINK, Sense.CAUSE}:
             break
-    before = (
-        diseases.get(passage.sentence.start + piece.start)
-        for piece in reversed(pieces[max(0, stage - _REACH) : stage])
-    )
+    before = (diseases.get(piece.start) for piece in reversed(pieces[max(0, stage - _REACH) : stage]))
     return next(filter(None, before), None)

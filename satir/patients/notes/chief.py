@@ -85,7 +85,7 @@ def _places(passages: Sequence[Passage]) -> Iterator[tuple[int, _Place]]:
             diagnosed |= Sense.DIAGNOSIS in piece.ahead
             if piece.target:
                 place = _Place(number, section, complained, diagnosed or index in confirmed)
-                yield passage.sentence.start + piece.start, place
+                yield piece.start, place
                 diagnosed &= piece.kind is not Kind.CONDITION
 
 

@@ -76,21 +76,25 @@ _REACH = 10
 
 @dataclass(slots=True)
 class Piece:
-    """A lexeme, a cue, or both. Offsets are into the sentence."""
+    """A lexeme, a cue, or both. Offsets are into the note."""
 
     start: int
     end: int
     word: str
+    words: tuple[str, ...]
     lexeme: Lexeme | None
+    kind: Kind | None = None  # Of a mention.
     target: bool = False  # Names something that a patient can have.
     ahead: Senses = NONE
     back: Senses = NONE
     own: Senses = NONE  # What a neighbouring cue, or its own wording, says of this piece alone.
     cue: "Piece | None" = None  # That neighbour.
 
-    @property
-    def kind(self) -> Kind | None:
-        return self.lexeme.kind if isinstance(self.lexeme, Mention) else None
+    def name(self, name: str, own: Senses, terminology: Terminology) -> None:
+        """Make it a mention of a concept, if the terminology has one of that name."""
+        for concept in terminology.lookup(name)[:1]:
+            self.kind, self.target, self.own = terminology.kind(concept), True, own
+            self.lexeme = Mention(self.start, self.end, self.word, self.words, concept, self.kind)
 
     @property
     def separates(self) -> bool:
@@ -133,24 +137,16 @@ def _cut(lexemes: Sequence[Lexeme], terminology: Terminology) -> Iterator[tuple[
         first = lexemes[index]
         phrase = entries.at(lexemes, index)
         if phrase is None or (phrase.stop == index + 1 and isinstance(first, Time | Quantity | Grade)):
-            named = isinstance(first, Mention) and first.kind is not Kind.ANATOMY
-            yield (
-                Piece(
-                    first.start, first.end, first.word, first, named or isinstance(first, Biomarker | Grade)
-                ),
-                None,
-            )
+            kind = first.kind if isinstance(first, Mention) else None
+            target = kind not in (None, Kind.ANATOMY) or isinstance(first, Biomarker | Grade)
+            yield Piece(first.start, first.end, first.word, first.words, first, kind, target), None
             index += 1
             continue
         words = tuple(word for lexeme in lexemes[index : phrase.stop] for word in lexeme.words)
         kept = first if phrase.stop == index + 1 and isinstance(first, Qualifier | Mark) else None
-        piece = Piece(first.start, lexemes[phrase.stop - 1].end, " ".join(words), kept)
-        if name := phrase.value.names:
-            for concept in ((name,) if name in terminology else terminology.lookup(name))[:1]:
-                piece.lexeme = Mention(
-                    piece.start, piece.end, piece.word, words, concept, terminology.kind(concept)
-                )
-                piece.target, piece.own = True, phrase.value.looks["own"]
+        piece = Piece(first.start, lexemes[phrase.stop - 1].end, " ".join(words), words, kept)
+        if phrase.value.names:
+            piece.name(phrase.value.names, phrase.value.looks["own"], terminology)
         yield piece, phrase.value
         index = phrase.stop
 

@@ -12,7 +12,7 @@ from satir.patients.notes.sentences import Sentence
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Fact
 
-Scanned = Sequence[tuple[Sentence, Sequence[Piece]]]
+Sentences = Sequence[Sequence[Piece]]
 
 _PEOPLE = frozenset({Sense.FAMILY, Sense.OTHER})
 _ARTICLES = ("a", "an", "the", "this")
@@ -21,14 +21,12 @@ _NEWBORN = Interval(0, 28 / DAYS["year"])
 _REACH = 7
 
 
-def demographics(scanned: Scanned) -> tuple[Fact | None, Fact | None]:
+def demographics(scanned: Sequence[tuple[Sentence, Sequence[Piece]]]) -> tuple[Fact | None, Fact | None]:
     """The facts of age and of sex, where the note gives them."""
-    own = [(sentence, pieces) for sentence, pieces in scanned if sentence.section is not Section.FAMILY]
-    ages = [(sentence, pieces, index) for sentence, pieces in own for index in _ages(pieces)]
+    own = [pieces for sentence, pieces in scanned if sentence.section is not Section.FAMILY]
+    ages = [(pieces, index) for pieces in own for index in _ages(pieces)]
     # "A 30-year-old woman brings her 4-year-old son."
-    brought = (
-        found for found in ages if any(Sense.BRINGS in piece.ahead for piece in _before(*found[1:], 3))
-    )
+    brought = (found for found in ages if any(Sense.BRINGS in piece.ahead for piece in _before(*found, 3)))
     chosen = next(brought, ages[0] if ages else None)
     age = _age_fact(*chosen) if chosen else _age_by_birth(own)
     sex = (
@@ -37,7 +35,7 @@ def demographics(scanned: Scanned) -> tuple[Fact | None, Fact | None]:
         or _sex_named(own)
         or _sex_by_pronoun(own)
     )
-    if sex and any(piece.word in words("transgender") for _, pieces in own for piece in pieces):
+    if sex and any(piece.word in words("transgender") for pieces in own for piece in pieces):
         sex = replace(sex, doubt="the trial may mean sex at birth")
     return age, sex
 
@@ -111,7 +109,7 @@ def _is_own(pieces: Sequence[Piece], index: int) -> bool:
     return True
 
 
-def _age_fact(sentence: Sentence, pieces: Sequence[Piece], index: int) -> Fact | None:
+def _age_fact(pieces: Sequence[Piece], index: int) -> Fact | None:
     piece = pieces[index]
     if not isinstance(quantity := piece.lexeme, Quantity):
         return None
@@ -123,15 +121,13 @@ def _age_fact(sentence: Sentence, pieces: Sequence[Piece], index: int) -> Fact |
     amount = Amount(
         read.hull, value=quantity.interval.low if quantity.form is Form.VALUE else None, unit=quantity.unit
     )
-    return Fact(
-        AGE, sentence.start + piece.start, sentence.start + piece.end, amount=amount, doubt=read.doubt
-    )
+    return Fact(AGE, piece.start, piece.end, amount=amount, doubt=read.doubt)
 
 
-def _age_by_birth(scanned: Scanned) -> Fact | None:
-    for sentence, pieces in scanned:
+def _age_by_birth(sentences: Sentences) -> Fact | None:
+    for pieces in sentences:
         for index, piece in enumerate(pieces):
-            start, end = sentence.start + piece.start, sentence.start + piece.end
+            start, end = piece.start, piece.end
             born = any(other.word.endswith(("dob", "birth", "born")) for other in _before(pieces, index, 2))
             if born and isinstance(time := piece.lexeme, Time) and time.timing is Timing.AT:
                 # A day's slack either way, since years are not all of one length.
@@ -140,66 +136,66 @@ def _age_by_birth(scanned: Scanned) -> Fact | None:
                     return Fact(
                         AGE, start, end, amount=Amount(years, value=float(int(years.low)), unit="year")
                     )
-            if piece.word in words("newborn") and sentence is scanned[0][0] and _is_own(pieces, index):
+            if piece.word in words("newborn") and pieces is sentences[0] and _is_own(pieces, index):
                 return Fact(AGE, start, end, amount=Amount(_NEWBORN), doubt="no age is given")
     return None
 
 
-def _sex_fact(sentence: Sentence, piece: Piece, sex: str, doubt: str = "") -> Fact:
-    return Fact(sex, sentence.start + piece.start, sentence.start + piece.end, doubt=doubt)
+def _sex_fact(piece: Piece, sex: str, doubt: str = "") -> Fact:
+    return Fact(sex, piece.start, piece.end, doubt=doubt)
 
 
-def _sex_field(scanned: Scanned) -> Fact | None:
-    for sentence, pieces in scanned:
+def _sex_field(sentences: Sentences) -> Fact | None:
+    for pieces in sentences:
         for index, piece in enumerate(pieces[:-2]):
             if (
                 piece.word in ("sex", "gender")
                 and pieces[index + 1].word in (":", "=")
                 and (sex := _sex_of(pieces[index + 2].word))
             ):
-                return _sex_fact(sentence, pieces[index + 2], sex)
+                return _sex_fact(pieces[index + 2], sex)
     return None
 
 
-def _sex_beside(sentence: Sentence, pieces: Sequence[Piece], age: int) -> Fact | None:
+def _sex_beside(pieces: Sequence[Piece], age: int) -> Fact | None:
     quantity = pieces[age].lexeme
     if isinstance(quantity, Quantity) and quantity.unit in ("m", "°F"):
-        return _sex_fact(sentence, pieces[age], MALE if quantity.unit == "m" else FEMALE)
+        return _sex_fact(pieces[age], MALE if quantity.unit == "m" else FEMALE)
     for distance, piece in enumerate(pieces[age + 1 : age + 2 * _REACH]):
         if piece.ahead & _PEOPLE and piece.ahead & {Sense.WOMAN, Sense.MAN} and distance < 2:
-            return _sex_fact(sentence, piece, FEMALE if Sense.WOMAN in piece.ahead else MALE)
+            return _sex_fact(piece, FEMALE if Sense.WOMAN in piece.ahead else MALE)
         if (sex := _sex_of(piece.word)) and (len(piece.word) > 2 or distance < 3):
-            return _sex_fact(sentence, piece, sex)
+            return _sex_fact(piece, sex)
         if piece.ahead & {Sense.VERB, Sense.CLAUSE, Sense.LINK, Sense.OF}:
             break
     for piece in _before(pieces, age, 4):
         if (sex := _sex_of(piece.word)) and piece.word != "ms":
-            return _sex_fact(sentence, piece, sex)
+            return _sex_fact(piece, sex)
     return None
 
 
-def _sex_named(scanned: Scanned) -> Fact | None:
+def _sex_named(sentences: Sentences) -> Fact | None:
     """A title, or a noun that opens the note: "Mrs Lee", "A pregnant woman"."""
-    for sentence, pieces in scanned[:3]:
+    for pieces in sentences[:3]:
         for index, piece in enumerate(pieces[: 2 * _REACH]):
-            written = sentence.text[piece.start : piece.end]
+            written = piece.lexeme.text if piece.lexeme else piece.word
             titled = written in ("Mr", "Mrs", "Ms", "Miss")
             led = any(
                 other.ahead & {Sense.LINK, Sense.VERB, Sense.OF} and other.word != "is"
                 for other in pieces[:index]
             )
             if (sex := _sex_of(piece.word)) and (titled or (len(written) > 2 and not led)):
-                return _sex_fact(sentence, piece, sex)
+                return _sex_fact(piece, sex)
     return None
 
 
-def _sex_by_pronoun(scanned: Scanned) -> Fact | None:
-    found: dict[str, list[tuple[Sentence, Piece]]] = {FEMALE: [], MALE: []}
+def _sex_by_pronoun(sentences: Sentences) -> Fact | None:
+    found: dict[str, list[Piece]] = {FEMALE: [], MALE: []}
     others = set()
-    for sentence, pieces in scanned:
+    for pieces in sentences:
         for piece in pieces:
             if piece.word in words("she") or piece.word in words("he"):
-                found[FEMALE if piece.word in words("she") else MALE].append((sentence, piece))
+                found[FEMALE if piece.word in words("she") else MALE].append(piece)
             elif piece.ahead & _PEOPLE:
                 others |= (
                     {FEMALE} if Sense.WOMAN in piece.ahead else {MALE} if Sense.MAN in piece.ahead else set()
@@ -208,4 +204,4 @@ def _sex_by_pronoun(scanned: Scanned) -> Fact | None:
     if len(found[sex]) == len(found[rival]):
         return None
     doubt = "only pronouns tell the sex" if found[rival] or sex in others else ""
-    return _sex_fact(*found[sex][0], sex, doubt)
+    return _sex_fact(found[sex][0], sex, doubt)

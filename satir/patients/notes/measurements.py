@@ -28,7 +28,7 @@ from satir.patients.record import Amount, Assertion, Fact
 from satir.terminology import Kind
 
 _FLAGS = ("high", "low", "normal")
-_LEADS_TO_ANOTHER = frozenset({"and", "to", "- >", "- - >", "→", ">", "then", "but", "from", "vs", "/"})
+_LEADS_TO_ANOTHER = frozenset({"and", "to", "→", ">", "then", "but", "from", "vs", "/"})
 _REACH = 9
 
 
@@ -151,7 +151,7 @@ def _respectively(passage: Passage) -> dict[int, _Value]:
     paired: dict[int, _Value] = {}
     names: list[int] = []
     values: list[_Value] = []
-    for index, piece in enumerate([*passage.pieces, Piece(0, 0, ".", None)]):
+    for index, piece in enumerate([*passage.pieces, Piece(0, 0, ".", (".",), None)]):
         if isinstance(quantity := piece.lexeme, Quantity) and len(names) > 1:
             values.append(_Value(index, replace(quantity, second=None)))
             values += (

@@ -53,15 +53,14 @@ class Passage:
         for span in (*shown, polarity.cue, piece.cue, owner.cue):
             if span and max(end, span.end) - min(start, span.start) <= _LONGEST_QUOTE:
                 start, end = min(start, span.start), max(end, span.end)
-        offset = self.sentence.start
         return Fact(
             concept,
-            offset + piece.start,
-            offset + piece.end,
+            piece.start,
+            piece.end,
             assertion=polarity.assertion,
             subject=owner.subject,
             doubt=polarity.doubt or owner.doubt,
-            quote=(offset + start, offset + end) if (start, end) != (piece.start, piece.end) else None,
+            quote=(start, end) if (start, end) != (piece.start, piece.end) else None,
         )
 
 

@@ -1,20 +1,22 @@
 """The default note reader: a grammar and cue tables, with nothing sent anywhere."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from satir.language import Linker, Scanner, defined_abbreviations, measurement
+from satir.language import Linker, Scanner, measurement
 from satir.logic.atoms import FEMALE, Aspect
 from satir.patients.notes.affirmed import affirmed
 from satir.patients.notes.cancer import Oncology
 from satir.patients.notes.chief import mark_chief
-from satir.patients.notes.cues import NONE, Sense, pieces_of
+from satir.patients.notes.cues import NONE, Piece, Sense, pieces_of
 from satir.patients.notes.demographics import demographics
 from satir.patients.notes.derived import derive
 from satir.patients.notes.idioms import idioms
 from satir.patients.notes.measurements import measurements
 from satir.patients.notes.passages import passages
-from satir.patients.notes.sentences import sentences
+from satir.patients.notes.predicates import name_predicates
+from satir.patients.notes.sentences import Sentence, running_text, sentences
 from satir.patients.notes.statements import statements
 from satir.patients.record import Fact, Patient, Record
 from satir.terminology import Terminology
@@ -29,11 +31,8 @@ class RuleReader:
         self._oncology = Oncology(terminology)
 
     def read(self, patient: Patient, today: date) -> Record:
-        terminology, abbreviations = self._terminology, defined_abbreviations(patient.text)
-        scanned = [
-            (sentence, pieces_of(self._scanner.scan(sentence.text, abbreviations, today), terminology))
-            for sentence in sentences(patient.text)
-        ]
+        terminology = self._terminology
+        scanned = list(self._scan(patient.text, today))
         age, sex = demographics(scanned)
         pronoun = frozenset({Sense.WOMAN if sex.concept == FEMALE else Sense.MAN}) if sex else NONE
         read = list(passages(scanned, pronoun, age.amount.interval if age and age.amount else None))
@@ -48,6 +47,17 @@ class RuleReader:
         facts += derive(facts, terminology)
         facts.sort(key=lambda fact: fact.start)
         return Record(patient.id, patient.text, tuple(facts), affirmed(read), warnings)
+
+    def _scan(self, note: str, today: date) -> Iterator[tuple[Sentence, list[Piece]]]:
+        found = sentences(note)
+        # One scan of the whole note, since an acronym's sense may show only in another sentence.
+        lexemes = self._scanner.scan(running_text(found), today=today)
+        starts = [lexeme.start for lexeme in lexemes]
+        for sentence in found:
+            own = lexemes[bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
+            pieces = pieces_of(own, self._terminology)
+            name_predicates(pieces, self._terminology)
+            yield sentence, pieces
 
 
 def _warnings(facts: Iterable[Fact], text: str) -> Iterator[str]:

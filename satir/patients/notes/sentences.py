@@ -4,7 +4,7 @@ Headings and bullets are in no sentence. Hard-wrapped lines are joined, so that 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from satir.patients.notes.markup import plain
@@ -60,6 +60,19 @@ def sentences(note: str) -> list[Sentence]:
         replace(sentence, section=background) if sentence.section is Section.BACKGROUND else sentence
         for sentence in _in_sections(text)
     ]
+
+
+def running_text(found: Sequence[Sentence]) -> str:
+    """The sentences at their own offsets, parted by a mark that no name or number can span."""
+    parts, position = [], 0
+    for sentence in found:
+        parts += [
+            "¶" * (sentence.start > position),
+            " " * (sentence.start - position - 1),
+            sentence.text.replace("\n", " "),
+        ]
+        position = sentence.end
+    return "".join(parts)
 
 
 def _in_sections(text: str) -> Iterator[Sentence]:

@@ -100,11 +100,33 @@ def _condition(fact: Fact, passage: Passage, index: int, terminology: Terminolog
         return
     fact = replace(fact, relation=relation)
     chronic = terminology.has_trait(fact.concept, Trait.CHRONIC) or "chronic" in fact.qualifiers
-    active = not {"metastatic", "active", "recurrent", "relapsed", "refractory"}.isdisjoint(fact.qualifiers)
+    active = not {"metastatic", "active", "recurrent", "refractory"}.isdisjoint(fact.qualifiers)
+    if (
+        tense in (Tense.UNMARKED, Tense.CURRENT)
+        and not (chronic or active)
+        and _is_background(fact, passage, index, terminology)
+    ):
+        tense = Tense.RECOUNTED
     when = held(tense, time, chronic)
     yield from _lasting(fact, replace(when, historical=False) if active and tense is Tense.PAST else when)
     if tense is Tense.ENDED and fact.assertion is Assertion.PRESENT:
         yield _at(replace(fact, relation=Relation.FINDING, assertion=Assertion.ABSENT), since_ended(time))
+
+
+def _is_background(fact: Fact, passage: Passage, index: int, terminology: Terminology) -> bool:
+    """Whether a disease is listed among lasting ones, and so may be long past: "with diabetes, MI and gout"."""
+    if fact.relation is not Relation.DIAGNOSIS or "acute" in fact.qualifiers:
+        return False
+    if passage.sentence.section is Section.PROBLEMS:
+        return True
+    for step in (-1, 1):
+        other = index + step
+        while passage.word(other) in (",", "and"):
+            other += step
+        neighbour = passage.pieces[other].lexeme if passage.word(other) and other != index + step else None
+        if isinstance(neighbour, Mention) and terminology.has_trait(neighbour.concept, Trait.CHRONIC):
+            return True
+    return False
 
 
 def _says_past(passage: Passage, index: int) -> bool:
@@ -144,7 +166,7 @@ def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminolog
         dated = time is not None and time.timing is not Timing.FOR
         when = held(Tense.ENDED, time, chronic=False) if dated else UNDATED
         yield _at(fact, replace(when, historical=not unsaid and tense is not Tense.BEGUN))
-        if tense is Tense.ENDED and course and fact.assertion is Assertion.PRESENT:
+        if tense is Tense.ENDED and fact.assertion is Assertion.PRESENT:
             yield _at(replace(fact, relation=now, assertion=Assertion.ABSENT), since_ended(time))
 
 

@@ -25,6 +25,7 @@ class Owner:
 
 
 PATIENT = Owner()
+_UNSURE = Owner(doubt="this may be said of someone else")
 
 
 def owners(pieces: Sequence[Piece], default: Owner, previous: Owner, patient_sex: Senses) -> list[Owner]:
@@ -65,10 +66,12 @@ def _returns(piece: Piece, owner: Owner) -> bool:
 def _pronoun(pronoun: Piece, antecedent: Owner, default: Owner, patient_sex: Senses) -> Owner:
     sex = pronoun.ahead & _SEXES
     if antecedent.subject is Subject.PATIENT or antecedent.sex != sex:
-        return PATIENT if sex == patient_sex else default
+        if sex == patient_sex:
+            return PATIENT
+        return _UNSURE if patient_sex and default is PATIENT else default
     if default.subject is Subject.FAMILY or (patient_sex and sex != patient_sex):
         return antecedent
-    return Owner(doubt="this may be said of someone else")
+    return _UNSURE
 
 
 def _preposition(pieces: Sequence[Piece], index: int) -> Piece | None:

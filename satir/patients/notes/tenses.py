@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from satir.language import Grade, Time, Timing
+from satir.language import Grade, Time, Timing, Word
 from satir.patients.notes.cues import TREATMENTS, Piece, Sense, Senses
 from satir.patients.notes.polarity import behind
 from satir.terminology import Kind
@@ -143,39 +143,58 @@ def times(pieces: Sequence[Piece]) -> list[Time | None]:
             opens = time.words[-1] in ("of", "history", "hx", "o") or not _date_behind(
                 pieces, index, time, found
             )
-            leading = time if opens else None
-        elif (
-            Sense.STOP in piece.ahead
-            or piece.word in ("now", "currently", "who")
-            or (
-                leading
-                and leading.timing is Timing.FOR
-                and piece.ahead & {Sense.CAUSE, Sense.COMPLAINT, Sense.RELATIVE}
-            )
-        ):
+            leading = time if opens or (time.timing is Timing.AT and _leads_on(pieces, index)) else None
+        elif leading and _ends_lead(piece, leading):
             leading = None
         elif piece.target:
             found[index] = leading
     return found
 
 
+def _leads_on(pieces: Sequence[Piece], at: int) -> bool:
+    """Whether a date also holds for what follows: "CT in 2019 showed", "seen last week for"."""
+    after = pieces[at + 1] if at + 1 < len(pieces) else None
+    return after is not None and (
+        after.word in ("with", "for", ":", "was", "when") or Sense.DONE in after.back
+    )
+
+
+def _ends_lead(piece: Piece, time: Time) -> bool:
+    if Sense.STOP in piece.ahead or piece.word in (
+        "now",
+        "currently",
+        "who",
+        "is",
+        "has",
+        "presents",
+        "presents with",
+    ):
+        return True
+    return time.timing is Timing.FOR and bool(piece.ahead & {Sense.CAUSE, Sense.COMPLAINT, Sense.RELATIVE})
+
+
 def _date_behind(pieces: Sequence[Piece], at: int, time: Time, found: list[Time | None]) -> bool:
-    """Date the names before a time phrase, and say whether it belongs to those words."""
-    named = False
+    """Date the names before a time phrase, and say whether it belongs to the words there."""
+    named = worded = False
     for index in range(at - 1, max(-1, at - _REACH), -1):
         piece = pieces[index]
-        if piece.ahead & _NEW_CLAUSE or isinstance(piece.lexeme, Time) or piece.ahead & {Sense.COMPLAINT}:
-            return named or (Sense.COMPLAINT in piece.ahead and time.timing is Timing.FOR)
+        if piece.ahead & {Sense.STOP, Sense.CLAUSE, Sense.COMPLAINT} or isinstance(piece.lexeme, Time):
+            break
         if piece.target:
             if named and time.timing is Timing.FOR and piece.kind is not Kind.FINDING:
                 break
             found[index] = time
             named |= not isinstance(piece.lexeme, Grade)
-        elif named and _ends_phrase(piece, time):
+        elif (
+            (named and _ends_phrase(piece, time))
+            or (worded and Sense.CAUSE in piece.ahead)
+            or (
+                not named and (piece.word == "and" or (piece.word == "," and not _resumes(pieces, index, at)))
+            )
+        ):
             break
-        elif not named and (piece.word == "and" or (piece.word == "," and not _resumes(pieces, index, at))):
-            return at - index > 1
-    return named
+        worded |= isinstance(piece.lexeme, Word)
+    return named or worded
 
 
 def _resumes(pieces: Sequence[Piece], comma: int, at: int) -> bool:
