@@ -26,17 +26,22 @@ _BEFORE, _AFTER = (
     )
     for place in ("before", "after")
 )
-_SUBSTITUTION = re.compile(r"[A-Z]\d{2,4}[A-Z]?|ITD|TKD")
+_SUBSTITUTION = re.compile(r"[A-Z]\d{2,4}[A-Z]|[A-Z]\d{3,4}|ITD|TKD")
 _EXON_EVENTS = {"del": "deletion", "ins": "insertion", "ski": "skipping"}
 _JOINERS = (",", "and", "/", "or", "&")
 _LONGEST_LIST = 12
 _LONGEST_RESULT = 8
 
 
+Genes = Mapping[int, tuple[int, str]]
+"""The dictionary's genes by first token, each with its stop and its concept."""
+
+
 class _Marker(NamedTuple):
     first: int
     stop: int
     concept: str
+    status: str  # What the name itself says, as "MSI-H" does.
 
 
 class _Result(NamedTuple):
@@ -47,20 +52,17 @@ class _Result(NamedTuple):
 
 class BiomarkerReader:
     def __init__(self, terminology: Terminology) -> None:
+        self._terminology = terminology
+        self._stained: set[str] = set()
         entries = []
-        self._stained = set()
         for row in table("pipelines/cues/biomarkers.tsv"):
-            genes = [
-                concept
-                for concept in terminology.lookup(row["name"])
-                if terminology.kind(concept) is Kind.GENE
-            ]
-            entries += [(wording, gene) for gene in genes[:1] for wording in spellings(row["wordings"])]
-            self._stained.update(genes[:1] if row["stained"] else ())
+            if gene := self._gene(row["name"]):
+                entries += [(wording, (gene, row["status"])) for wording in spellings(row["wordings"])]
+                self._stained.update([gene] if row["stained"] else [])
         self._markers = PhraseTable(entries)
 
-    def find(self, tokens: Tokens, genes: Mapping[int, tuple[int, str]]) -> Iterator[tuple[int, Biomarker]]:
-        """Each marker that has a result, with its first token. `genes` has the dictionary's, by first token."""
+    def find(self, tokens: Tokens, genes: Genes) -> Iterator[tuple[int, Biomarker]]:
+        """Each marker that has a result, with its first token."""
         free = 0
         openers = self._markers.openers
         for index, word in enumerate(tokens.words):
@@ -69,65 +71,81 @@ class BiomarkerReader:
                     yield first, biomarker
                     free = first + len(biomarker.words)
 
-    def _read_marker(
-        self, tokens: Tokens, first: int, genes: Mapping[int, tuple[int, str]]
-    ) -> _Marker | None:
-        listed = self._markers.read(tokens, first)
-        found = max(filter(None, (listed, genes.get(first))), key=lambda marker: marker[0], default=None)
-        if not found or tokens.continues(found[0]) or tokens.written(first) == "eGFR":
-            return None
-        stop, concept = found
-        if tokens.words[stop] == "(":
-            echo = self._markers.read(tokens, stop + 1) or genes.get(stop + 1)
-            if echo and echo[1] == concept and tokens.words[echo[0]] == ")":
-                stop = echo[0] + 1
-        return _Marker(first, stop, concept)
+    def _gene(self, name: str) -> str | None:
+        return next(
+            (found for found in self._terminology.lookup(name) if self._terminology.kind(found) is Kind.GENE),
+            None,
+        )
 
-    def _read_list(
-        self, tokens: Tokens, first: int, free: int, genes: Mapping[int, tuple[int, str]]
-    ) -> Iterator[tuple[int, Biomarker]]:
+    def _read_name(self, tokens: Tokens, first: int, genes: Genes) -> _Marker | None:
+        listed, symbol = self._markers.read(tokens, first), genes.get(first)
+        if listed and (not symbol or listed[0] >= symbol[0]):
+            return _Marker(first, listed[0], *listed[1])
+        if not symbol:
+            return None
+        # To name a variant is to say that it is there.
+        varied = any(_read_variant(tokens, index) for index in range(first, symbol[0]))
+        return _Marker(first, *symbol, Status.POSITIVE if varied else "")
+
+    def _read_marker(self, tokens: Tokens, first: int, genes: Genes) -> _Marker | None:
+        marker = self._read_name(tokens, first, genes)
+        if not marker or tokens.continues(marker.stop) or tokens.written(first) == "eGFR":
+            return None
+        echo = self._read_name(tokens, marker.stop + 1, genes) if tokens.words[marker.stop] == "(" else None
+        if echo and echo.concept == marker.concept and tokens.words[echo.stop] == ")":
+            return marker._replace(stop=echo.stop + 1)
+        return marker
+
+    def _read_markers(self, tokens: Tokens, index: int, genes: Genes) -> tuple[list[_Marker], _Result | None]:
+        """A list of markers, as far as the first result."""
         markers: list[_Marker] = []
-        index, result = first, None
         while len(markers) < _LONGEST_LIST and (marker := self._read_marker(tokens, index, genes)):
             markers.append(marker)
-            index = (
-                tokens.skip(marker.stop, "-")
-                if self._is_suspended(tokens, marker.stop, genes)
-                else marker.stop
-            )
-            if index == marker.stop and (
-                result := _read_result(tokens, index, marker.concept in self._stained)
+            place = marker.stop + self._is_suspended(tokens, marker.stop, genes)
+            if place == marker.stop and (
+                result := _read_result(tokens, place, marker.concept in self._stained)
             ):
-                break
-            place = index
+                return markers, result
+            index = place
             for joiner in _JOINERS:
                 index = tokens.skip(index, joiner)
             if index == place:
                 break
-        opening = _read_opening(tokens, first, free)
-        if opening:
-            first, status, variant = opening
-            stop, variant = (
-                (result.stop, result.variant or variant)
-                if result
-                else (markers[-1].stop if markers else 0, variant)
-            )
-            # "Negative for EGFR mutations" is negative, but "positive for ER, HER2 negative" has two results.
-            if result and result.status != Status.POSITIVE and len(markers) > 1:
-                markers.pop()
-                stop = markers[-1].stop
-            elif result and result.status != Status.POSITIVE:
-                status = result.status
-            result = _Result(stop, status, variant)
-        for marker in markers if result else ():
-            assert result
-            start = first if marker is markers[0] else marker.first
-            stop = result.stop if marker is markers[-1] else marker.stop
-            plain = ("amplification", "expression") if marker.concept in self._stained else ("mutation",)
-            variant = "" if result.variant in plain else result.variant
-            yield start, Biomarker(*tokens.span(start, stop), marker.concept, Status(result.status), variant)
+        return markers, None
 
-    def _is_suspended(self, tokens: Tokens, index: int, genes: Mapping[int, tuple[int, str]]) -> bool:
+    def _read_list(
+        self, tokens: Tokens, first: int, free: int, genes: Genes
+    ) -> Iterator[tuple[int, Biomarker]]:
+        markers, result = self._read_markers(tokens, first, genes)
+        if markers and (opening := _read_opening(tokens, first, free)):
+            first, status, variant = opening
+            # "Negative for EGFR mutations" is negative, but "positive for ER, HER2 negative" has two results.
+            if result and result.status == Status.POSITIVE:
+                result = _Result(result.stop, status, result.variant or variant)
+            elif not result or len(markers) > 1:
+                markers = markers[: len(markers) - bool(result)]
+                result = _Result(markers[-1].stop, status, variant)
+        for marker in markers:
+            own = (
+                _Result(marker.stop, marker.status)
+                if marker.status and not (result and marker is markers[-1])
+                else None
+            )
+            if found := own or result:
+                start = first if marker is markers[0] else marker.first
+                stop = found.stop if marker is markers[-1] else marker.stop
+                concept, variant = self._narrowed(tokens, marker, found.variant)
+                yield start, Biomarker(*tokens.span(start, stop), concept, Status(found.status), variant)
+
+    def _narrowed(self, tokens: Tokens, marker: _Marker, variant: str) -> tuple[str, str]:
+        """The variant's own concept if it has one, and no variant where it is what "positive" means anyway."""
+        usual = ("amplification", "expression") if marker.concept in self._stained else ("mutation",)
+        if not variant or variant in usual:
+            return marker.concept, ""
+        narrower = self._gene(f"{tokens.written(marker.first, marker.stop)} {variant}")
+        return (narrower, "") if narrower else (marker.concept, variant)
+
+    def _is_suspended(self, tokens: Tokens, index: int, genes: Genes) -> bool:
         """Whether a hyphen waits for a later word, as in "ER- and PR-positive", and so is no minus."""
         words = tokens.words
         if words[index] != "-" or words[index + 1] not in ("and", "or"):

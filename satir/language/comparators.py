@@ -39,7 +39,7 @@ def read_comparator(tokens: Tokens, first: int) -> Comparator | None:
         found = COMPARATORS.read(tokens, index)
         if not found or found[1].startswith("then"):
             break
-        stop = tokens.skip(found[0], "than") if roles else found[0]
+        stop = tokens.skip(found[0], "than", "to") if roles or not words[index].isalpha() else found[0]
         roles += f" {found[1]}"
         index = tokens.skip(stop, "or", "/", "and")
     if not roles or ("<" in roles and ">" in roles):

@@ -10,10 +10,10 @@ from functools import lru_cache
 from satir.language.names import Name, Names
 from satir.language.phrases import spellings
 from satir.language.qualifiers import DETACHED, read_qualifier
-from satir.language.senses import CUES, Sense
+from satir.language.senses import CUES, PLAIN, Sense
 from satir.language.tokens import Tokens
 from satir.resources import table
-from satir.terminology import Kind, Terminology, Trait
+from satir.terminology import Kind, Terminology
 
 _SITES = {
     site: row
@@ -23,6 +23,7 @@ _SITES = {
 }
 _HEADS = (Kind.CONDITION, Kind.FINDING, Kind.PROCEDURE)
 _COORDINATORS = frozenset({"or", "and", "/", ",", "&", "nor"})
+_COURSES = ("acute", "chronic")
 _SIDES = ("left", "right", "bilateral")
 _LONGEST_CONJUNCT = 4
 _LONGEST_LIST = 12
@@ -37,6 +38,7 @@ class Composer:
         for name in names.all():
             if self._terminology.kind(name.sense.concept) in _HEADS and names.at[name.first] is name:
                 self._join_site(names, name)
+                self._join_course(names, names.at[name.first] or name)
         words = names.tokens.words
         for index, word in enumerate(words):
             if word in _COORDINATORS and words[index - 1] not in _COORDINATORS and not names.at[index]:
@@ -50,8 +52,22 @@ class Composer:
         for wording in dict.fromkeys((modifier, *_SITES.get(modifier.lower(), ()))):
             for concept in self._terminology.lookup(f"{wording} {head}"):
                 if self._terminology.kind(concept) not in (Kind.ANATOMY, Kind.GENE):
-                    return concept
+                    return (
+                        None
+                        if concept in self._terminology.lookup(head)
+                        else self._usual(concept, modifier, head)
+                    )
         return None
+
+    def _usual(self, concept: str, site: str, head: str) -> str:
+        """Sources may hold "femoral fracture" and "femur fracture" as strangers. The noun's stands for both."""
+        ancestors = self._terminology.ancestors
+        noun = _SITES.get(site.lower(), [site])[0]
+        for twin in self._terminology.lookup(f"{noun} {head}")[:1] if noun != site else ():
+            strangers = twin not in ancestors(concept) and concept not in ancestors(twin)
+            if strangers and len(ancestors(twin)) > len(ancestors(concept)):
+                return twin
+        return concept
 
     def _is_site(self, names: Names, first: int, stop: int) -> bool:
         name = names.at[first]
@@ -62,6 +78,9 @@ class Composer:
     def _join_site(self, names: Names, head: Name) -> None:
         tokens = names.tokens
         written = tokens.written(head.first, head.stop)
+        if head.stop - head.first > 1 and _SITES.get(site := tokens.words[head.first], [site])[0] != site:
+            usual = self._usual(head.sense.concept, site, tokens.written(head.first + 1, head.stop))
+            names.put(head := head._replace(sense=head.sense._replace(concept=usual)))
         if tokens.words[head.stop] in ("of", "in", "to", "involving"):
             index = tokens.skip(head.stop + 1, "the", "his", "her")
             sides = (tokens.words[index],) if tokens.words[index] in _SIDES else ()
@@ -79,23 +98,28 @@ class Composer:
             if concept:
                 names.put(Name(first, head.stop, head.sense._replace(concept=concept)))
 
+    def _join_course(self, names: Names, name: Name) -> None:
+        """Make "chronic HCV infection" the concept that "chronic hepatitis C" is."""
+        course = names.tokens.words[name.first - 1]
+        if course in _COURSES and names.can_cover(name.first - 1, name.stop):
+            concept = self._joined(course, self._terminology.label(name.sense.concept))
+            if concept and name.sense.concept in self._terminology.ancestors(concept):
+                names.put(Name(name.first - 1, name.stop, name.sense._replace(concept=concept)))
+
     def _is_fragment(self, names: Names, first: int, stop: int) -> bool:
         """Whether some words need the rest of a neighbouring name to mean anything."""
         words = names.tokens.words
         if not names.can_cover(first, stop) or not _COORDINATORS.isdisjoint(words[first:stop]):
             return False
         edges = {words[first], words[stop - 1]} - {"a", "type"}
-        if not (words[first].isalnum() and words[stop - 1].isalnum()) or not edges.isdisjoint(CUES["plain"]):
+        if not (words[first].isalnum() and words[stop - 1].isalnum()) or not edges.isdisjoint(PLAIN):
             return False
         name = names.at[first]
         if not name or name.stop < stop:
             return True
-        concept = name.sense.concept
-        kind = self._terminology.kind(concept)
-        return (
-            kind in (Kind.ANATOMY, Kind.ORGANISM)
-            or self._terminology.has_trait(concept, Trait.GENERIC)
-            or words[first] in CUES["partial"]
+        kind = self._terminology.kind(name.sense.concept)
+        return kind in (Kind.ANATOMY, Kind.ORGANISM) or (
+            stop - first == 1 and words[first] in CUES["partial"]
         )
 
     def _share_opening(self, names: Names, index: int, after: int) -> None:
@@ -114,13 +138,16 @@ class Composer:
             ]
         )
         start = tokens.skip(after, "the")
+        # In "lung disease, cancer" the comma parts two things, while in "fracture of tibia, fibula" it parts two sites.
+        if tokens.words[after - 1] == "," and names.at[start] and not self._is_site(names, start, start + 1):
+            return
         for stop in range(start + _LONGEST_CONJUNCT, start, -1):
             if not self._is_fragment(names, start, stop) or self._opens_a_name(names, start, stop):
                 continue
             for opening in openings:
                 concept = self._continued(opening, tokens.written(start, stop))
                 if concept and self._is_like(concept, model):
-                    names.put(Name(start, stop, Sense(concept), opening))
+                    names.put(Name(start, stop, Sense(concept), True, opening))
                     return
 
     def _opens_a_name(self, names: Names, first: int, stop: int) -> bool:
@@ -182,7 +209,7 @@ class Composer:
                 concept = self._joined(tokens.written(first, stop), head)
                 last = names.at[split]
                 if concept and last and self._is_like(concept, last) and concept != last.sense.concept:
-                    names.put(Name(first, stop, Sense(concept)))
+                    names.put(Name(first, stop, Sense(concept), True))
                     if last.first > after and stop - first > 1:  # The "2 diabetes" of "type 1 or 2 diabetes".
                         whole = self._joined(
                             f"{tokens.written(first, stop - 1)} {tokens.written(after, split)}", head

@@ -43,14 +43,19 @@ def read_date(tokens: Tokens, first: int, today: date | None, introduced: bool) 
     return found[0], Window(float(near if far < 0 else max(near, 0)), float(far))
 
 
-def _read_mask(tokens: Tokens, first: int) -> tuple[int, Window] | None:
-    """A de-identified date, such as [**2148-10-1**], was shifted by an unknown amount."""
+def mask_end(tokens: Tokens, first: int) -> int | None:
+    """Where a de-identified name or date stops: [**Hospital 18**], [**2148-10-1**]."""
     inside = tokens.words[first + 1 : first + _LONGEST_MASK]
     if inside[:2] != ["*", "*"] or "]" not in inside:
         return None
-    inside = inside[: inside.index("]")]
-    dated = not any(word.isalpha() for word in inside) or {"month", "year", "date"}.intersection(inside)
-    return (first + len(inside) + 2, EVER) if dated else None
+    return first + inside.index("]") + 2
+
+
+def _read_mask(tokens: Tokens, first: int) -> tuple[int, Window] | None:
+    """A de-identified date was shifted by an unknown amount."""
+    stop = mask_end(tokens, first)
+    letters = {word for word in tokens.words[first : stop or first] if word.isalpha()}
+    return (stop, EVER) if stop and (not letters or letters & {"month", "year", "date"}) else None
 
 
 def _year(word: str) -> int:

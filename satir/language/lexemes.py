@@ -29,7 +29,7 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Word(Span):
-    """One token of letters or digits that is nothing else."""
+    """A written word that is nothing else, a time of day, or a de-identified name such as [**Hospital 18**]."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from satir.language.lexemes import Lexeme, Mention, Word
-from satir.language.senses import CUES
+from satir.language.senses import PLAIN
 from satir.terminology import Kind, Terminology
 
 _LONGEST_RUN = 6
@@ -54,4 +54,4 @@ def _runs(text: str, lexemes: list[Lexeme]) -> Iterator[tuple[int, int]]:
 def _is_content(lexeme: Lexeme) -> bool:
     if isinstance(lexeme, Mention):
         return lexeme.kind is Kind.ANATOMY
-    return isinstance(lexeme, Word) and len(lexeme.text) > 2 and lexeme.word not in CUES["plain"]
+    return isinstance(lexeme, Word) and len(lexeme.text) > 2 and lexeme.word not in PLAIN

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from satir.language.measures import MEASURE_NAMES, measurement
 from satir.language.numbers import is_digits
 from satir.language.qualifiers import DETACHED, read_qualifier
-from satir.language.senses import CUES, Sense, Senses
+from satir.language.senses import CUES, Sense, Senses, value_after
 from satir.language.tokens import BREAK, Tokens
-from satir.terminology import Kind, Terminology, Trait, tokenize
+from satir.language.units import is_time
+from satir.terminology import Kind, Terminology, tokenize
 
 Candidates = dict[tuple[int, int], tuple[tuple[str, ...], bool]]
 """By first token and stop: the dictionary's concepts, and whether it is an acronym."""
@@ -18,6 +19,7 @@ class Name(NamedTuple):
     first: int
     stop: int
     sense: Sense
+    borrows: bool = False  # Part of its name is written with another conjunct.
     opening: str = ""  # The words that it borrows from the conjunct before it.
 
 
@@ -71,7 +73,7 @@ class NameFinder:
                     and not _spans_a_value(tokens, index, stop)
                 ):
                     found[index, stop] = (concept, *concepts), acronym
-            if word in shorts:
+            if word in shorts and not tokens.continues(index):
                 for stop in (tokens.word_end(index), tokens.word_end(tokens.word_end(index) + 1)):
                     written = tokens.written(index, stop)
                     if (written in defined or written in self._senses.acronyms) and not tokens.continues(
@@ -102,6 +104,7 @@ class NameFinder:
             concepts, acronym = candidates[first, stop]
             if stop - first > 1 and (
                 self._is_qualified(tokens, first, stop, candidates)
+                or _is_valued_finding(tokens, first, stop)
                 or (
                     acronym
                     and not (concepts and measurement(concepts[0]))
@@ -126,38 +129,16 @@ class NameFinder:
         return (
             qualifier[1] in DETACHED
             and rest[0][0] in self._terminology.ancestors(whole[0])
-            and not self._terminology.has_trait(rest[0][0], Trait.GENERIC)
+            and tokens.words[qualifier[0]] not in CUES["partial"]
             and " ".join(tokens.words[first : qualifier[0] + 1]) not in CUES["undivided"]
         )
 
 
-def widen(names: Names, defined: Mapping[str, str]) -> None:
-    """Let each name take in the words that only repeat it or belong to it: "serum ALT (SGPT) level"."""
-    words = names.tokens.words
-    for name in names.all():
-        if names.at[name.first] is not name:
-            continue
-        first, stop = name.first, _after_echo(names, name, name.stop, defined)
-        if measurement(name.sense.concept):
-            while words[first - 1] in CUES["specimen"] and names.can_cover(first - 1, stop):
-                first -= 1
-            while words[stop] in CUES["reading"] and names.can_cover(first, stop + 1):
-                stop = _after_echo(names, name, stop + 1, defined)
-        if (first, stop) != name[:2]:
-            names.put(Name(first, stop, name.sense))
-
-
-def _after_echo(names: Names, name: Name, index: int, defined: Mapping[str, str]) -> int:
-    tokens = names.tokens
-    if tokens.words[index] not in ("(", "["):
-        return index
-    inner = names.at[index + 1]
-    stop = inner.stop if inner else tokens.word_end(index + 1)
-    if tokens.words[stop] not in (")", "]") or not names.can_cover(index, stop + 1):
-        return index
-    long = defined.get(tokens.written(index + 1, stop).removesuffix("s"), "")
-    same = inner and inner.sense.concept == name.sense.concept
-    return stop + 1 if same or (long and long.lower().endswith(tokens.words[index - 1])) else index
+def _is_valued_finding(tokens: Tokens, first: int, stop: int) -> bool:
+    """Whether "elevated ALT" is followed by its value, which needs the measurement to stand alone."""
+    measure = MEASURE_NAMES.read(tokens, first + 1) if tokens.words[first] in CUES["abnormal"] else None
+    value = value_after(tokens, stop) if measure and measure[0] >= stop - 1 else None
+    return value is not None and not is_time(value.unit)
 
 
 def _spans_a_value(tokens: Tokens, first: int, stop: int) -> bool:

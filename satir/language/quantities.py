@@ -19,10 +19,13 @@ from satir.language.comparators import (
 from satir.language.lexemes import Form, Quantity
 from satir.language.numbers import NUMBER_WORDS, Number, is_digits, read_number
 from satir.language.tokens import Tokens
-from satir.language.units import TIMES, is_time, read_normal_limit, read_unit, size
+from satir.language.units import LIMIT_HEARTS, TIMES, is_time, read_normal_limit, read_unit, size
 from satir.logic.intervals import Interval
 
 OPENERS = COMPARATORS.openers | NUMBER_WORDS.openers | DENIALS | {"between", "from", "within", "-", "."}
+HEARTS = (
+    (NUMBER_WORDS.openers - {"a"}) | LIMIT_HEARTS | {"hundred"}
+)  # A quantity without digits has one of these.
 _THROUGH = frozenset({"-", "to", "through", "thru", "~", "until"})
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ROUGHLY = 0.2  # How far "about" may be off.
@@ -145,7 +148,7 @@ def _read_multiple(tokens: Tokens, side: _Side) -> bool:
 
 
 def _read_customary(tokens: Tokens, side: _Side) -> bool:
-    """Read a height in feet and inches, or a body temperature whose scale is one letter."""
+    """Read feet and inches, weeks and days ("38w3d"), "the 70s", or a temperature whose scale is one letter."""
     words, index = tokens.words, side.stop
     if words[index] in ("'", "ft", "feet", "foot") and side.low <= 7 and words[index + 1].isdecimal():
         inches = read_number(tokens, index + 1)
@@ -153,6 +156,13 @@ def _read_customary(tokens: Tokens, side: _Side) -> bool:
             side.low = side.high = side.low * 12 + inches.low
             side.stop, side.unit = tokens.skip(inches.stop, '"', "in", "inch", "inches"), "inch"
             return True
+    if words[index] == "w" and words[index + 1] in tuple("0123456") and words[index + 2] == "d":
+        side.low = side.high = side.low + int(words[index + 1]) / 7
+        side.stop, side.unit = index + 3, "week"
+        return True
+    if words[index] == "s" and tokens.touches(index) and side.low >= 20 and side.low % 10 == 0:
+        side.stop, side.high = index + 1, side.low + 9
+        return True
     # A whole number under 100 before "F" is a woman's age.
     fahrenheit = words[index] == "f" and 90 < side.low < 112 and (side.low >= 100 or "." in words[index - 1])
     if (fahrenheit or (words[index] == "c" and 30 < side.low < 45)) and not tokens.continues(index + 1):

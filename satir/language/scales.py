@@ -184,7 +184,9 @@ def _read_next(tokens: Tokens, ranks: _Ranks, concept: str, between: bool) -> _R
         return None
     only_comma = words[index - 1] == ","
     following = _read_rank(tokens, index + (words[index] in _WORDS["rank"]), concept, ranks.interval)
-    if not following or following.interval.last <= ranks.interval.last:
+    if not following or (
+        following.interval.last <= ranks.interval.last and not (through and concept == _KARNOFSKY)
+    ):
         return None
     gap = following.interval.low - ranks.interval.high
     # After IIIB comes IIIC or IV, by the edition.
@@ -222,6 +224,8 @@ def _read_score(tokens: Tokens, index: int, concept: str) -> _Ranks | None:
     ):
         score = _read_score(tokens, index + 1, concept) if tokens.continues(index + 1) else None
         return score or _Ranks(index + 1, LETTERS[concept][word])
+    if word == "o" and concept == _ECOG:  # Typed for zero.
+        return _Ranks(index + 1, Interval.point(0))
     if roman := _ROMAN.fullmatch(word):
         stop, interval = index + 1, Interval.point(NUMERALS.index(roman[1].upper()))
     elif _LISTED.fullmatch(word) and word[0] < word[-1] and word[-1] != "5":

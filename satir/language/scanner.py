@@ -11,15 +11,19 @@ from satir.language import quantities, times
 from satir.language.abbreviations import defined_abbreviations
 from satir.language.biomarkers import BiomarkerReader
 from satir.language.composition import Composer
+from satir.language.dates import mask_end
+from satir.language.echoes import widen
 from satir.language.lexemes import Lexeme, Mark, Mention, Qualifier, Quantity, Time, Word
 from satir.language.linking import Linker, link_unknown
-from satir.language.names import NameFinder, Names, widen
+from satir.language.names import NameFinder, Names
 from satir.language.qualifiers import QUALIFIERS, read_qualifier
 from satir.language.scales import find_grades
 from satir.language.tokens import BREAK, Tokens
 from satir.terminology import Terminology
 
 _OPENERS = quantities.OPENERS | times.OPENERS
+_HEARTS = quantities.HEARTS | times.HEARTS
+_REACH = 12
 
 
 class Scanner:
@@ -44,14 +48,15 @@ class Scanner:
         candidates = self._names.candidates(tokens, defined)
         claims: dict[int, Lexeme] = {}
         genes = self._names.genes(tokens, candidates)
-        for first, claim in (*find_grades(tokens), *self._biomarkers.find(tokens, genes)):
+        found: list[tuple[int, Lexeme]] = [*find_grades(tokens), *self._biomarkers.find(tokens, genes)]
+        for first, claim in found:
             stop = first + len(claim.words)
             if not any(names.taken[first:stop]):
                 names.taken[first:stop] = [True] * len(claim.words)
                 claims[first] = claim
         self._names.choose(names, candidates, defined)
         self._composer.compose(names)
-        widen(names, defined)
+        widen(names, defined, self._terminology)
 
         lexemes = []
         index = 0
@@ -70,24 +75,39 @@ class Scanner:
         name = names.at[first]
         name = name if name and name.first == first else None
         reach = name.stop if name else first
-        if word in _OPENERS or "0" <= word[0] <= "9":
+        if tokens.words[first + 1] == ":" and _is_clock(tokens, first) and names.can_cover(first, first + 3):
+            return Word(*tokens.span(first, first + 3))
+        if "0" <= word[0] <= "9" or (word in _OPENERS and _may_open_phrase(tokens.words, first)):
             phrase = _read_phrase(names, first, today)
             if phrase and first + len(phrase.words) >= reach:
                 return phrase
         if word in QUALIFIERS.openers and (found := read_qualifier(tokens, first)):
             stop, qualifier = found
-            if stop >= reach and names.can_cover(first, stop):
+            if stop >= reach + bool(name and name.borrows) and names.can_cover(first, stop):
                 return Qualifier(*tokens.span(first, stop), qualifier)
         if name:
             concept, approximate, qualifiers = name.sense
             kind = self._terminology.kind(concept)
             return Mention(*tokens.span(first, reach), concept, kind, approximate, qualifiers)
+        if word == "[" and (masked := mask_end(tokens, first)):
+            return Word(*tokens.span(first, masked))
         if not word[0].isalnum():
             return Mark(*tokens.span(first, first + 1))
         stop = first + 1
         while tokens.continues(stop) and not names.taken[stop] and not names.at[stop]:
             stop += 1
         return Word(*tokens.span(first, stop))
+
+
+def _is_clock(tokens: Tokens, first: int) -> bool:
+    """Whether this is a time of day or a titre, "8:30" or "1:160", neither of which is two numbers."""
+    return tokens.words[first].isdigit() and tokens.words[first + 2].isdigit() and tokens.touches(first + 2)
+
+
+def _may_open_phrase(words: list[str], first: int) -> bool:
+    """Spare most prepositions and full stops a parse: every phrase has a number or a word of time."""
+    ahead = words[first : first + (_REACH if words[first] not in ("-", ".") else 2)]
+    return not _HEARTS.isdisjoint(ahead) or any("0" <= word[:1] <= "9" for word in ahead)
 
 
 def _read_phrase(names: Names, first: int, today: date | None) -> Time | Quantity | None:

@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from satir.language.conversion import readings
 from satir.language.lexemes import Quantity
-from satir.language.measures import measurement
+from satir.language.measures import MEASURE_NAMES, measurement
 from satir.language.phrases import cue_words, spellings
 from satir.language.qualifiers import read_qualifier
 from satir.language.quantities import read_quantity
@@ -19,7 +20,9 @@ from satir.resources import table
 from satir.terminology import Kind, Terminology
 
 CUES = cue_words("senses")
+PLAIN = CUES["function"] | CUES["plain"]
 _EGFR = "SATIR:egfr"
+_EXONS = ("18", "19", "20", "21")  # After "EGFR" these are no filtration rate.
 _NEAR = 60
 _DOSES = {("mass",), ("mass", "time"), ("mass", "mass"), ("activity",), ("charge",)}
 
@@ -57,6 +60,8 @@ class Senses:
             concepts = [concept for concept in concepts if self._resembles(concept, long, written)]
         measures = [concept for concept in concepts if measurement(concept)]
         others = [concept for concept in concepts if concept not in measures]
+        if measures and _is_elsewhere(tokens, first):
+            return None
         if measures and self._is_measured(tokens, first, stop, measures[0], others):
             return Sense(measures[0])
         if written in self._acronyms and not long:
@@ -64,7 +69,7 @@ class Senses:
         if not others or (acronym and _is_plain(tokens, first, stop)):
             return None
         if not acronym:
-            return Sense(others[0])
+            return None if written.lower() in CUES["function"] else Sense(others[0])
         kind = self._terminology.kind
         others = [concept for concept in others if kind(concept) is not Kind.GENE] or others
         rivals = [
@@ -87,8 +92,12 @@ class Senses:
     def _sense_of_long_form(self, long: str) -> Sense | None:
         """The concept that a long form names, once any qualifiers are taken from its front."""
         tokens = Tokens(long)
-        index, qualifiers = 0, []
+        index = 0
+        qualifiers: list[str] = []
         while index < tokens.count:
+            measure = MEASURE_NAMES.read(tokens, index)
+            if measure and measure[0] == tokens.count:
+                return Sense(measure[1])
             if concepts := self._terminology.lookup(tokens.written(index, tokens.count)):
                 concept = next(filter(measurement, concepts), concepts[0])
                 return Sense(concept, qualifiers=tuple(sorted(qualifiers)))
@@ -111,34 +120,25 @@ class Senses:
         self, tokens: Tokens, first: int, stop: int, measure: str, others: Sequence[str]
     ) -> bool:
         words = tokens.words
-        name = "".join(words[first:stop])
         written = tokens.written(first, stop)
+        if written in CUES["unmeasured"]:
+            return False
+        value = value_after(tokens, stop)
         if measure == _EGFR and written == "EGFR":
-            value = _value_after(tokens, stop)
-            return bool(
-                value
-                and (
-                    value.unit.startswith("mL")
-                    or (not value.unit and words[stop] != "-" and value.text not in ("19", "20", "21"))
-                )
+            return (
+                value is not None
+                and _suits(measure, value)
+                and words[stop] != "-"
+                and value.text not in _EXONS
             )
-        if name in CUES["valued"]:
-            if name in ("mg", "got", "k", "p", "r", "t", "map", "gold") and written.islower():
-                return False
-            value = _value_after(tokens, stop)
-            marked = len(name) > 1 and (words[stop] in CUES["reading"] or words[first - 1] == "serum")
-            return marked or bool(
-                value
-                and not value.age
-                and not value.ordinal
-                and _may_measure(measure, name, value, tokens.touches(stop + 1) and words[stop] == "-")
-            )
-        if not any(self._terminology.kind(concept) is Kind.DRUG for concept in others):
+        if (words[stop] in CUES["reading"] and len(written) > 1) or words[first - 1] == "serum":
             return True
-        if words[stop] in CUES["reading"] or words[first - 1] in CUES["specimen"]:
+        if "".join(words[first:stop]) in CUES["valued"]:
+            return value is not None and not value.age and not value.ordinal and _suits(measure, value)
+        if value:
+            return size(value.unit).dimension not in _DOSES or bool(readings(measure, value).intervals)
+        if words[first - 1] in CUES["specimen"] or Kind.DRUG not in map(self._terminology.kind, others):
             return True
-        if value := _value_after(tokens, stop):
-            return size(value.unit).dimension not in _DOSES
         before = words[first - 2] if words[first - 1] in ("of", "with") else words[first - 1]
         return before not in CUES["dosing"] and words[stop] not in CUES["dosing"] - {"on"}
 
@@ -159,7 +159,13 @@ class Senses:
         return None
 
 
-def _value_after(tokens: Tokens, index: int) -> Quantity | None:
+def _is_elsewhere(tokens: Tokens, first: int) -> bool:
+    """Whether a measurement is not of the usual specimen or person: "CSF glucose", "fetal heart rate"."""
+    return tokens.words[first - 1 - (tokens.words[first - 1] == "of")] in CUES["elsewhere"]
+
+
+def value_after(tokens: Tokens, index: int) -> Quantity | None:
+    """The quantity that follows a name, with nothing but linking words between."""
     for place in range(index, index + 4):
         if quantity := read_quantity(tokens, place):
             return quantity
@@ -168,25 +174,18 @@ def _value_after(tokens: Tokens, index: int) -> Quantity | None:
     return None
 
 
-def _may_measure(measure: str, name: str, value: Quantity, hyphenated: bool) -> bool:
+def _suits(measure: str, value: Quantity) -> bool:
     """Whether a value suits a doubtful name: "ASA 81 mg" is aspirin, and "T-4" no temperature."""
-    known = measurement(measure)
-    if known is None or size(value.unit).dimension in _DOSES - {size(known.unit).dimension}:
-        return False
-    if value.unit:
-        return size(value.unit).dimension != ("time",) or size(known.unit).dimension == ("time",)
-    return bool(
-        known.unwritten[1:] and (len(name) > 1 or not hyphenated or value.interval.low > 20)
-    ) or known.plausible.overlaps(value.interval)
+    reading = readings(measure, value)
+    return bool(reading.intervals) and not reading.doubt
 
 
 def _is_plain(tokens: Tokens, first: int, stop: int) -> bool:
     """Whether a word in capitals is an ordinary one among others in capitals."""
-    if stop - first > 1 or tokens.words[first] not in CUES["plain"]:
+    if stop - first > 1 or tokens.words[first] not in PLAIN:
         return False
     neighbours = [index for index in (first - 1, stop) if tokens.words[index].isalpha()]
     return tokens.words[first] not in ("all", "as", "us") or any(
-        tokens.written(index).isupper()
-        and (len(tokens.words[index]) > 4 or tokens.words[index] in CUES["plain"])
+        tokens.written(index).isupper() and (len(tokens.words[index]) > 4 or tokens.words[index] in PLAIN)
         for index in neighbours
     )

@@ -15,7 +15,7 @@ from satir.language.numbers import is_digits
 from satir.language.phrases import PhraseTable, cue_table, cue_words, spellings
 from satir.language.quantities import days, read_quantity
 from satir.language.tokens import Tokens
-from satir.language.units import is_time, read_unit, size
+from satir.language.units import TIME_WORDS, is_time, read_unit, size
 from satir.logic.intervals import DAYS, EVER, Interval, Window
 from satir.resources import table
 
@@ -23,14 +23,20 @@ _CUES = cue_table("time_cues")
 _LINKS = cue_table("time_links")
 _ANCHORS = cue_words("time_anchors")
 _ANCHOR_WORDS = _ANCHORS["anchor"] | _ANCHORS["event"] | _ANCHORS["start"] | _ANCHORS["filler"]
-_MOMENTS = PhraseTable(
-    (wording, Window(float(row["near"]), float(row["far"])))
+_MOMENT_WINDOWS = {
+    wording: Window(float(row["near"]), float(row["far"]))
     for row in table("pipelines/cues/time_moments.tsv")
     for wording in spellings(row["wordings"])
-)
+}
+_MOMENTS = PhraseTable(_MOMENT_WINDOWS.items())
+_EARLY_LIFE = frozenset({"birth", "childhood", "infancy", "adolescence"})
 _PREPOSITIONS = frozenset({"in", "on", "since", "during", "at", "before", "after", "by", "until"})
 _LONGEST_ANCHOR = 16
-OPENERS = _CUES.openers | _MOMENTS.openers | _PREPOSITIONS | set(MONTHS) | {"[", "a", "an"}
+OPENERS = _CUES.openers | _MOMENTS.openers | _PREPOSITIONS | set(MONTHS) | {"[", "a", "an", "when"}
+
+
+# A time phrase without a number has one of these.
+HEARTS = TIME_WORDS | _EARLY_LIFE | set(MONTHS) | {wording.split()[-1] for wording in _MOMENT_WINDOWS} | {"["}
 
 
 class _Stretch(NamedTuple):
@@ -72,6 +78,7 @@ def _read_counted(tokens: Tokens, first: int, quantity: Quantity | None) -> Time
     if not stretch:
         return None
     stop, link = _LINKS.read(tokens, tokens.skip(stretch.stop, "-")) or (stretch.stop, "")
+    stop += tokens.words[stop] == "-" and tokens.words[stop - 1] in ("pre", "post")
     present = _read_present(tokens, stop, link) if link in ("before", "of", "from", "after", "ago") else None
     if lead == "for" and link != "ago":
         return _duration(tokens, first, stretch, stop, link, present)
@@ -179,14 +186,19 @@ def _counted_from(
 
 
 def _read_age(tokens: Tokens, first: int) -> Time | None:
-    """Read "at age 8", "before the age of 30" or "since 12 years of age"."""
+    """Read "at age 8", "before the age of 30" or "since she was 12 years old"."""
     words = tokens.words
     preposition = words[first]
-    if preposition not in ("at", "before", "after", "since", "by"):
+    if preposition not in ("at", "before", "after", "since", "by", "when"):
         return None
-    index = tokens.skip(first + 1, "the")
+    index = (
+        first + 3
+        if words[first + 1] in ("he", "she") and words[first + 2] == "was"
+        else tokens.skip(first + 1, "the")
+    )
     named = words[index] == "age"
-    quantity = read_quantity(tokens, tokens.skip(index + 1, "of") if named else index)
+    index = tokens.skip(index + 1, "of") if named else index
+    quantity = read_quantity(tokens, index)
     if not quantity or quantity.form is not Form.VALUE or not (named or quantity.age):
         return None
     if quantity.unit and not is_time(quantity.unit):
@@ -198,7 +210,7 @@ def _read_age(tokens: Tokens, first: int) -> Time | None:
         "by": Interval(0, years + unit, high_open=True),
         "after": Interval(years, inf),
     }
-    stop = (tokens.skip(index + 1, "of") if named else index) + len(quantity.words)
+    stop = index + len(quantity.words)
     timing = Timing.FOR if preposition == "since" else Timing.AT
     age = ages.get(preposition, Interval(years, years + unit, high_open=True))
     return Time(*tokens.span(first, stop), timing, EVER, age=age)
@@ -215,7 +227,7 @@ def _read_moment(tokens: Tokens, first: int, today: date | None) -> Time | None:
         or _MOMENTS.read(tokens, index)
         or read_date(tokens, index, today, introduced)
     )
-    if preposition == "since" and words[index] in ("birth", "childhood", "infancy", "adolescence"):
+    if preposition == "since" and words[index] in _EARLY_LIFE:
         found = index + 1, EVER
     if not found or (is_digits(words[found[0] - 1]) and read_unit(tokens, found[0])):
         return None

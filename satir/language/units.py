@@ -23,6 +23,10 @@ _LONGEST_LIMIT = 14
 _DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _POWERS = {"3", "4", "5", "6", "9", "12"}
 TIMES = _LIMITS["times"]
+LIMIT_HEARTS = _LIMITS["limit"] | _LIMITS[UPPER_NORMAL] | _LIMITS[LOWER_NORMAL]
+TIME_WORDS = frozenset(
+    wording for wording, name in _WORDINGS if _SIMPLE.get(name, ("",))[0] == "time" and len(wording) > 2
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +86,7 @@ def _read_denominator(tokens: Tokens, index: int) -> tuple[int, str] | None:
 
 
 def _is_another_word(tokens: Tokens, first: int, stop: int, name: str) -> bool:
-    """Whether what looks like a simple unit is a sex ("67M"), shorthand ("s/p") or the next test ("Mg 2.1", "HR 80")."""
+    """Whether a seeming unit is a sex ("67M"), shorthand ("s/p") or the next test ("Mg 2.1", "HR 80")."""
     written = tokens.written(first, stop)
     if name == "1.73m2" or (len(written) == 1 and written.isalpha() and written not in _LETTERS):
         return not (written == "K" and tokens.touches(first))
