@@ -65,7 +65,8 @@ class Composer:
         noun = _SITES.get(site.lower(), [site])[0]
         for twin in self._terminology.lookup(f"{noun} {head}")[:1] if noun != site else ():
             strangers = twin not in ancestors(concept) and concept not in ancestors(twin)
-            if strangers and len(ancestors(twin)) > len(ancestors(concept)):
+            alike = head[:5].lower() in self._terminology.label(twin).lower()
+            if strangers and alike and len(ancestors(twin)) > len(ancestors(concept)):
                 return twin
         return concept
 

@@ -76,9 +76,7 @@ class NameFinder:
             if word in shorts and not tokens.continues(index):
                 for stop in (tokens.word_end(index), tokens.word_end(tokens.word_end(index) + 1)):
                     written = tokens.written(index, stop)
-                    if (written in defined or written in self._senses.acronyms) and not tokens.continues(
-                        index
-                    ):
+                    if written in defined or written in self._senses.acronyms:
                         found.setdefault((index, stop), ((), True))
         return found
 

@@ -4,6 +4,7 @@ Grades and biomarkers are read first, so that "stage III" and "HER2-positive" ar
 Names come next. Then, from left to right, a time phrase or a quantity wins over any name that is no longer than it.
 """
 
+import re
 from collections.abc import Mapping
 from datetime import date
 
@@ -24,6 +25,8 @@ from satir.terminology import Terminology
 _OPENERS = quantities.OPENERS | times.OPENERS
 _HEARTS = quantities.HEARTS | times.HEARTS
 _REACH = 12
+_NEARSIGHTED = frozenset({"-", "."})
+_DIGIT = re.compile("[0-9]")
 
 
 class Scanner:
@@ -106,8 +109,8 @@ def _is_clock(tokens: Tokens, first: int) -> bool:
 
 def _may_open_phrase(words: list[str], first: int) -> bool:
     """Spare most prepositions and full stops a parse: every phrase has a number or a word of time."""
-    ahead = words[first : first + (_REACH if words[first] not in ("-", ".") else 2)]
-    return not _HEARTS.isdisjoint(ahead) or any("0" <= word[:1] <= "9" for word in ahead)
+    ahead = words[first : first + (_REACH if words[first] not in _NEARSIGHTED else 2)]
+    return not _HEARTS.isdisjoint(ahead) or _DIGIT.search("".join(ahead)) is not None
 
 
 def _read_phrase(names: Names, first: int, today: date | None) -> Time | Quantity | None:

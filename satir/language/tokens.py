@@ -77,7 +77,12 @@ class Tokens:
 
     def continues(self, index: int) -> bool:
         """Whether the token is the rest of a written word, as the "2" of "T2" is."""
-        return self.touches(index) and self.words[index][0].isalnum() and self.words[index - 1][0].isalnum()
+        words = self.words
+        return (
+            self.starts[index] == self.ends[index - 1]
+            and words[index][:1].isalnum()
+            and words[index - 1][:1].isalnum()
+        )
 
     def word_end(self, index: int) -> int:
         """Where the written word that starts at this token stops."""

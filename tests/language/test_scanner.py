@@ -21,11 +21,13 @@ def span(interval):
     return f"{'(' if interval.low_open else '['}{interval.low:g},{interval.high:g}{')' if interval.high_open else ']'}"
 
 
-def shown(lexeme, terminology):
-    """A lexeme as the fixtures write it."""
+def shown(lexeme, terminology, names=()):
+    """A lexeme as the fixtures write it. A concept may go by any of its `names`, so that labels are free to change."""
     match lexeme:
         case Mention():
-            parts = ["~" * lexeme.approximate + terminology.label(lexeme.concept).lower(), *lexeme.qualifiers]
+            known = [name for name in names if lexeme.concept in terminology.lookup(name)[:1]]
+            name = known[0] if known else terminology.label(lexeme.concept).lower()
+            parts = ["~" * lexeme.approximate + name, *lexeme.qualifiers]
         case Quantity():
             parts = [span(lexeme.interval), lexeme.second and f"over {span(lexeme.second)}", lexeme.unit]
             parts += ["age" * lexeme.age, "vague" * (lexeme.form is Form.VAGUE), "th" * lexeme.ordinal]
@@ -58,7 +60,10 @@ def scanner(terminology):
 
 @pytest.mark.parametrize(("text", "expected"), list(cases()))
 def test_reads(scanner, terminology, text, expected):
-    assert " ".join(shown(lexeme, terminology) for lexeme in scanner.scan(text, today=TODAY)) == expected
+    names = re.findall(r"\{~?([a-z][^}]*)\}", expected)
+    assert (
+        " ".join(shown(lexeme, terminology, names) for lexeme in scanner.scan(text, today=TODAY)) == expected
+    )
 
 
 PIECES = [word for case in cases() for word in case.values[0].split()] + ["\n", "(", ")", "-", "/", "or", ","]
