@@ -22,7 +22,14 @@ T = TypeVar("T")
 Reader = Callable[[Document], Iterator[T | SatirError]]
 
 _HELD_ERRORS = 1000
-_DAMAGE = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, NotImplementedError, UnicodeDecodeError)
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    NotImplementedError,
+    UnicodeDecodeError,
+)
 
 
 @dataclass(slots=True)

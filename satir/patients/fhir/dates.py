@@ -41,6 +41,17 @@ def day(element: Element) -> Day | None:
     return Day(first, last, found[0][:10])
 
 
+def has_bad_date(resource: Element) -> bool:
+    dates = [resource[key] for key in ("birthDate", "recordedDate", "authoredOn", "date")]
+    for event in ("onset", "abatement", "effective", "performed", "occurrence"):
+        dates += [
+            resource[f"{event}DateTime"],
+            resource[f"{event}Period"]["start"],
+            resource[f"{event}Period"]["end"],
+        ]
+    return any(element and day(element) is None for element in dates)
+
+
 @dataclass(frozen=True, slots=True)
 class Course:
     """When something began and ended, as far as that is known."""

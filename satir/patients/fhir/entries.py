@@ -37,10 +37,10 @@ class Bundle:
             reference = f"{kind}/{identifier}" if identifier else url or f"entry {number}"
             self.resources.append((reference, resource))
             self._by_address |= {reference: resource, url or reference: resource}
-        self.patient = next(iter(self._of_type("Patient")), Element(None))
-        self.conditions = self._of_type("Condition")
+        self.patient = next(iter(self.of_type("Patient")), Element(None))
+        self.cancers: list[Fact] | None = None  # The primary ones, found when a stage first needs them.
 
-    def _of_type(self, kind: str) -> list[Element]:
+    def of_type(self, kind: str) -> list[Element]:
         return [resource for _, resource in self.resources if resource["resourceType"].text == kind]
 
     def resolve(self, link: Element, holder: Element) -> Element:

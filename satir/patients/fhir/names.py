@@ -112,7 +112,8 @@ class Names:
         lexemes = self.scan(text)
         named = [each for each in lexemes if isinstance(each, Mention) and each.kind in PROBLEMS | TREATMENTS]
         rest = (each for each in lexemes if not isinstance(each, Qualifier | Grade | Biomarker))
-        whole = len(named) <= 1 and all(each in named or _is_filler(each, "problem") for each in rest)
+        several = sum(not _is_filler(each, "problem") for each in named) > 1
+        whole = not several and all(each in named or _is_filler(each, "problem") for each in rest)
         facts = (
             fact for fact in self.said(text) if fact.amount is None or fact.amount.aspect is Aspect.STAGE
         )

@@ -125,8 +125,11 @@ def _variant(resource: Element, names: Names) -> Iterator[Fact]:
     if gene is None or result is None:
         return
     symbol, change = names.terminology.label(gene), _short_change(components.get("change", Coded()).name)
-    variants = (fact.qualifiers for fact in _marker(f"{symbol} {change} mutation", names) if change)
-    fact = Fact(gene, 0, 0, Relation.BIOMARKER, possible=EVER, qualifiers=next(variants, ()))
+    whole_gene = Fact(gene, 0, 0, Relation.BIOMARKER, possible=EVER)
+    words = f"{symbol} {change} mutation"
+    understood = _marker(words, names) if change and len(names.scan(words)) == 1 else []
+    fact = next(iter(understood), whole_gene)
+    narrowed = fact != whole_gene
     stains = (name for role, name in _loinc().values() if role == "marker")
     if any(gene == marker.concept for stain in stains for marker in _marker(f"{stain} positive", names)):
         # Trials that say "HER2-positive" or "ER-positive" mean the protein, which a mutation does not settle.
@@ -137,7 +140,7 @@ def _variant(resource: Element, names: Names) -> Iterator[Fact]:
     if result == "positive":
         yield fact
     else:
-        doubt = "" if fact.qualifiers else "only some of the gene's variants may have been sought"
+        doubt = "" if narrowed else "only some of the gene's variants may have been sought"
         yield replace(fact, assertion=Assertion.ABSENT, doubt=fact.doubt or doubt)
 
 
@@ -152,14 +155,27 @@ def _short_change(change: str) -> str:
 def _stage(resource: Element, when: Window, bundle: Bundle, names: Names) -> list[Fact]:
     """The stage belongs to the condition in focus, or else to the patient's only primary cancer."""
     focus = [bundle.resolve(link, resource) for link in resource.each("focus")]
+    if bundle.cancers is None:
+        bundle.cancers = _primary_cancers(bundle.of_type("Condition"), names)
+    cancers = _primary_cancers(focus, names) if any(focus) else bundle.cancers
+    return staged(cancers, resource.choice("value").coded, when, names) if len(cancers) == 1 else []
+
+
+def _primary_cancers(conditions: list[Element], names: Names) -> list[Fact]:
+    metastasis = names.terminology.named("metastasis")
     cancers: dict[str, Fact] = {}
-    for condition in focus if any(focus) else bundle.conditions:
+    for condition in conditions:
+        verified = condition["verificationStatus"].status
         secondary = "secondary" in condition["meta"].first("profile").text
-        over = condition["clinicalStatus"].status in OVER
-        if secondary or over or condition["verificationStatus"].status in ("refuted", "entered-in-error"):
+        if (
+            secondary
+            or condition["clinicalStatus"].status in OVER
+            or verified in ("refuted", "entered-in-error")
+        ):
             continue
-        named = [fact for fact in names.problems(condition["code"].coded) if is_cancer(fact.concept, names)]
-        cancers |= {fact.concept: fact for fact in named[:1]}
-    if len(cancers) != 1:
-        return []
-    return staged(list(cancers.values()), resource.choice("value").coded, when, names)
+        for fact in names.problems(condition["code"].coded):
+            if is_cancer(fact.concept, names) and metastasis not in names.terminology.ancestors(fact.concept):
+                doubt = "" if verified in ("", "confirmed") else "the cancer is not confirmed"
+                cancers.setdefault(fact.concept, replace(fact, doubt=fact.doubt or doubt))
+                break
+    return list(cancers.values())

@@ -40,13 +40,15 @@ def died(patient: Element, today: date) -> bool:
 def _age(born: Day, today: date) -> Fact:
     days = born.window(today)
     least, most = (_birthdays(birth, today) for birth in (min(born.last, today), born.first))
-    # Calendar months and years differ from their averages by a few days. Birthdays are exact.
-    slack = 0 if days.far < _NEONATAL_DAYS else 3
-    low = max(least, (days.near - slack) / DAYS["year"])
-    high = min(most + 1, (days.far + 1 + slack) / DAYS["year"])
-    unit = "year" if least >= 2 else "month" if days.near >= 2 * DAYS["month"] else "day"
-    value = least if unit == "year" else days.near // DAYS[unit]
-    amount = Amount(Interval(low, high, high_open=True), value=value, unit=unit)
+    if least >= 2:
+        amount = Amount(Interval(least, most + 1, high_open=True), value=least, unit="year")
+    else:
+        # Calendar months differ from the average month by a few days. Birthdays are exact.
+        slack = 0 if days.far < _NEONATAL_DAYS else 3
+        low = max(least, (days.near - slack) / DAYS["year"])
+        high = min(most + 1, (days.far + 1 + slack) / DAYS["year"])
+        unit = "month" if days.near >= 2 * DAYS["month"] else "day"
+        amount = Amount(Interval(low, high, high_open=True), value=days.near // DAYS[unit], unit=unit)
     return Fact(AGE, 0, 0, amount=amount, doubt="the age is implausible" if least > _OLDEST else "")
 
 

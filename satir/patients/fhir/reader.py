@@ -12,6 +12,7 @@ from satir.errors import SatirError
 from satir.files import limits
 from satir.language import Scanner, measurement
 from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Relation
+from satir.patients.fhir.dates import has_bad_date
 from satir.patients.fhir.elements import Element
 from satir.patients.fhir.entries import Bundle, Entry
 from satir.patients.fhir.names import Names
@@ -41,6 +42,7 @@ _READERS: dict[str, Callable[[Element, Bundle, Names], Entry | None]] = {
 _LATER = "dated after the day of matching, and left out"
 _ANOTHERS = "about another patient, and left out"
 _UNLINKED = "not understood, so no criterion was checked against them"
+_BAD_DATE = "with a date that is not year-month-day, which was ignored"
 _NOT_TEXT = "with an attachment that is not text in the bundle, which was not read"
 
 
@@ -97,6 +99,7 @@ class BundleReader:
         bundle, page = Bundle(patient.bundle, today), _Page()
         names = Names(self._terminology, self._scanner, self._rules, today)
         narratives = _enter_resources(bundle, names, page)
+        chief = _chief(page.facts, names)
         page.facts = with_spread(page.facts, names) + derive(page.facts, self._terminology)
         self._enter_narratives(narratives, patient, today, page)
         if died(bundle.patient, today):
@@ -108,7 +111,9 @@ class BundleReader:
         for reason, origins in page.set_aside.items():
             listed = ", ".join(origins[:3]) + (", ..." if len(origins) > 3 else "")
             page.warnings.append(f"Resources {reason}: {len(origins):,} ({listed}).")
-        facts = sorted(_with_chief(page.facts, names), key=lambda fact: fact.start)
+        facts = sorted(page.facts, key=lambda fact: fact.start)
+        if not any(fact.chief for fact in facts):
+            facts = [replace(fact, chief=True) if fact is chief else fact for fact in facts]
         affirmed = "\n".join(filter(None, dict.fromkeys(page.present + page.past)))
         return Record(patient.id, "\n".join(page.lines) + "\n", tuple(facts), affirmed, tuple(page.warnings))
 
@@ -132,7 +137,7 @@ class BundleReader:
                     continue
                 if len(text) > limits.NOTE_CHARACTERS:
                     raise SatirError(
-                        f"{patient.id}, {origin}: longer than {limits.NOTE_CHARACTERS:,} characters, the limit for a note."
+                        f"{patient.id}, {origin}: the note is past the limit of {limits.NOTE_CHARACTERS:,} characters."
                     )
                 latest = not seen
                 seen.add(text)
@@ -152,7 +157,10 @@ def _enter_resources(bundle: Bundle, names: Names, page: _Page) -> list[tuple[st
     narratives, others = [], Counter[str]()
     for origin, resource in bundle.resources:
         kind = resource["resourceType"].text
-        if kind not in _READERS and kind not in NARRATIVES:
+        clinical = kind in _READERS or kind in NARRATIVES
+        if clinical and has_bad_date(resource):
+            page.note(_BAD_DATE, origin)
+        if not clinical:
             others[kind or "untyped"] += 1
         elif bundle.is_anothers(resource):
             page.note(_ANOTHERS, origin)
@@ -190,7 +198,7 @@ def _placed(facts: Iterable[Fact], start: int, origin: str, latest: bool) -> Ite
         )
 
 
-def _with_chief(facts: list[Fact], names: Names) -> list[Fact]:
+def _chief(facts: list[Fact], names: Names) -> Fact | None:
     """Unless the latest note names it, the chief problem is a cancer, another grave disease or the newest."""
     current = [
         fact
@@ -200,8 +208,6 @@ def _with_chief(facts: list[Fact], names: Names) -> list[Fact]:
         and fact.subject is Subject.PATIENT
         and not (fact.historical or fact.amount)
     ]
-    if not current or any(fact.chief for fact in facts):
-        return facts
 
     def weight(fact: Fact) -> tuple[bool, bool, bool, float]:
         terminology = names.terminology
@@ -210,5 +216,4 @@ def _with_chief(facts: list[Fact], names: Names) -> list[Fact]:
         primary = is_cancer(fact.concept, names) and not spread
         return specific, primary, terminology.has_trait(fact.concept, Trait.SALIENT), -fact.possible.far
 
-    chief = max(current, key=weight)
-    return [replace(fact, chief=True) if fact is chief else fact for fact in facts]
+    return max(current, key=weight, default=None)
