@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
+from satir.resources import table
 from satir.terminology.concepts import Kind, Link
 from satir.terminology.graph import steps
 from satir.terminology.keys import acronym_key, is_acronym, key
@@ -15,6 +16,8 @@ _UNUSABLE = re.compile(r"[()\[\]{};:=<>]|\d,\d|susceptibility to|obsolete|\bNOS\
 _TRAILING_TYPE = re.compile(r"[^,]+, (type|stage|grade) \w+", re.IGNORECASE)
 # Shorter acronyms mean too many things. The curated tables give those that are worth the risk.
 _SHORTEST = 4
+_SITES = {row["noun"]: row["adjective"] for row in table("snomed/sites.tsv")}
+_SITES |= {adjective: noun for noun, adjective in _SITES.items()}
 
 
 class Rank(IntEnum):
@@ -48,7 +51,7 @@ class Draft:
 
     def find(self, term: str, kind: Kind, rank: Rank = Rank.SYNONYM) -> str | None:
         """The one concept that a term names at least this well."""
-        for form in _forms(term):
+        for form in (*_forms(term), *_site_forms(term)):
             best = _best(self._terms.get((kind.family, _key(form)), {}))
             if len(best) == 1 and best[0][1] <= rank:
                 return best[0][0]
@@ -104,6 +107,13 @@ def _forms(term: str) -> Iterator[str]:
     if _TRAILING_TYPE.fullmatch(term):
         yield term
         yield term.replace(",", "")
+
+
+def _site_forms(term: str) -> Iterator[str]:
+    """A two-word name with its site said the other way: "renal cancer" for "kidney cancer"."""
+    site, *rest = natural(term).lower().split() or [""]
+    if site in _SITES and len(rest) == 1:
+        yield f"{_SITES[site]} {rest[0]}"
 
 
 def _key(term: str) -> str:

@@ -43,7 +43,8 @@ _BRAND = re.compile(r"[a-z]{4,}(-[a-z]+)?")
 
 
 def add_drugs(draft: Draft, wheels: Wheels) -> None:
-    products = _products(wheels)
+    listings = _listings(wheels)
+    products = _products(listings)
     roles = _roles(wheels)
     wanted = {key(name) for _, ingredients, _ in products for name in ingredients} | set(roles)
 
@@ -66,6 +67,7 @@ def add_drugs(draft: Draft, wheels: Wheels) -> None:
                 if heading in chosen:
                     draft.broader(concept, draft.codes["MESH", heading])
     _add_products(draft, products)
+    _add_salts(draft, listings)
     for concept, (label, kind) in draft.concepts.items():
         for role in roles.get(key(_active(label)), ()) if kind is Kind.DRUG else ():
             if parent := draft.find(role, Kind.DRUG, Rank.LOOSE):
@@ -102,9 +104,20 @@ def _roles(wheels: Wheels) -> dict[str, list[str]]:
     }
 
 
-def _products(wheels: Wheels) -> list[tuple[str, tuple[str, ...], tuple[str, ...]]]:
-    """The brand, ingredients and classes of each approved product."""
+def _listings(wheels: Wheels) -> list[dict[str, str]]:
+    """The directory's rows for approved medicines."""
     lines = wheels.read("pharmpy", "pharmpy/data/product.txt").decode("cp1252").splitlines()
+    return [
+        row
+        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+        if row["MARKETINGCATEGORYNAME"].startswith(_APPROVED)
+        and row["SUBSTANCENAME"]
+        and "allergen" not in (row["PRODUCTTYPENAME"] + row["PHARM_CLASSES"]).lower()
+    ]
+
+
+def _products(listings: list[dict[str, str]]) -> list[tuple[str, tuple[str, ...], tuple[str, ...]]]:
+    """Each distinct brand, with its ingredients and classes."""
     return sorted(
         {
             (
@@ -112,10 +125,7 @@ def _products(wheels: Wheels) -> list[tuple[str, tuple[str, ...], tuple[str, ...
                 tuple(sorted({_active(name) for name in row["SUBSTANCENAME"].split(";")})),
                 tuple(sorted(re.findall(r"(?:^|\],)([^\[\]]+) \[EPC(?=\])", row["PHARM_CLASSES"]))),
             )
-            for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-            if row["MARKETINGCATEGORYNAME"].startswith(_APPROVED)
-            and row["SUBSTANCENAME"]
-            and "allergen" not in (row["PRODUCTTYPENAME"] + row["PHARM_CLASSES"]).lower()
+            for row in listings
         }
     )
 
@@ -146,3 +156,11 @@ def _add_products(draft: Draft, products: list[tuple[str, tuple[str, ...], tuple
         else:
             for ingredient in shared:
                 draft.is_a(drug(brand), ingredient)
+
+
+def _add_salts(draft: Draft, listings: list[dict[str, str]]) -> None:
+    for salt in sorted(
+        {name.strip() for row in listings for name in row["SUBSTANCENAME"].lower().split(";")}
+    ):
+        if active := draft.find(_active(salt), Kind.DRUG, Rank.LOOSE):
+            draft.name(active, [salt], Rank.LOOSE)

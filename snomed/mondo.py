@@ -34,6 +34,9 @@ def add_mondo(draft: Draft, wheels: Wheels) -> None:
         # Mondo has lower-cased many acronyms into plain words: "arm", "cold", "face".
         synonyms = (name for name in term.get("synonyms", ()) if len(name) > 5 or is_acronym(name))
         draft.name(concept, synonyms, Rank.SYNONYM)
+        # Mondo's labels say "disorder" where clinicians say "disease".
+        if term["label"].endswith(" disorder"):
+            draft.name(concept, [term["label"].removesuffix("disorder") + "disease"], Rank.SYNONYM)
         draft.code("MONDO", concept.removeprefix("MONDO:"), concept)
         draft.parents[concept] = sorted(a for a, far in term["ancestors"].items() if far == 1 and a in kept)
     _add_cross_references(draft, wheels)

@@ -60,13 +60,13 @@ class Base:
         return concept in self._ids
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._ids.keys())
+        yield from self._ids
 
     def label(self, concept: str) -> str:
         return str(self._labels.restore_key(self._arrays["label"][self._ids[concept]]))
 
     def kind(self, concept: str) -> Kind:
-        return KINDS[self._kinds[self._ids[concept]]]
+        return KINDS[self._kinds[int(self._ids[concept])]]
 
     def meanings(self, key: str) -> list[str]:
         """The concepts that a dictionary key stands for, the likeliest first."""

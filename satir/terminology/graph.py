@@ -72,17 +72,34 @@ class Graph:
 
     def _ancestors(self, concept: str) -> frozenset[str]:
         reach = self._reach(concept)
-        denied = {target for above in self._denied.keys() & reach for target in self._denied[above]} & reach
+        denied = {
+            target
+            for above in self._denied.keys() & reach
+            for target in self._denied[above] & reach
+            if not self._restated(reach, above, target)
+        }
         if not denied:
             return reach
-        # What is not a cancer is no kind of cancer either.
+        # What is not a cancer is no kind of cancer either. Concepts on a cycle share their denials.
         return frozenset(
-            a for a in reach if a == concept or denied.isdisjoint(self._ancestors_within(a, concept))
+            above
+            for above in reach - (denied - {concept})
+            if concept in self._reach(above) or denied.isdisjoint(self.ancestors(above))
         )
 
-    def _ancestors_within(self, other: str, concept: str) -> frozenset[str]:
-        """The ancestors of one of `concept`'s ancestors, without recursing round a cycle."""
-        return self._reach(other) if concept in self._reach(other) else self.ancestors(other)
+    def _restated(self, reach: frozenset[str], denier: str, target: str) -> bool:
+        """Whether an overlay's edge from below `denier` leads to `target` by another way.
+
+        Tachycardia is no arrhythmia, yet ventricular tachycardia is one.
+        """
+        return any(
+            target in self._reach(parent)
+            and denier not in self._reach(parent)
+            and target in self.ancestors(parent)
+            for below in reach - {denier}
+            for parent in self._links.get((below, Link.IS_A), ())
+            if denier in self._reach(below) and below not in self._reach(parent)
+        )
 
     def _inherited_rivals(self, concept: str) -> frozenset[str]:
         above = self.ancestors(concept)

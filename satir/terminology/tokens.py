@@ -39,7 +39,7 @@ def tokenize(text: str) -> list[Token]:
 
 def words(text: str) -> list[str]:
     """The text of each token."""
-    return _TOKEN.findall(text)
+    return text.split() if text.isascii() and text.replace(" ", "").isalpha() else _TOKEN.findall(text)
 
 
 @lru_cache(maxsize=1 << 16)
