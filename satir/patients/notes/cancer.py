@@ -1,14 +1,13 @@
 """What a note says of a cancer beyond its name: biomarkers, stage, spread and response to platinum."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from satir.language import Biomarker, Grade, Mention, Status, Time, Timing
+from satir.language import Biomarker, Grade, Mention, Quantity, Status, Time, Timing
 from satir.logic.atoms import Aspect, Relation
 from satir.logic.intervals import DAYS, EVER, Interval
-from satir.patients.notes.cues import Sense
+from satir.patients.notes.cues import Piece, Sense
 from satir.patients.notes.passages import Passage
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact, Subject
@@ -30,6 +29,7 @@ class Oncology:
         self._terminology = terminology
         self._cancer = terminology.named("cancer")
         self._metastasis = terminology.named("metastasis")
+        self._distant = terminology.named("distant metastasis")
         self._nodes = terminology.named("lymph node metastasis")
 
     def read(self, passages: Sequence[Passage], stated: Sequence[Fact]) -> list[Fact]:
@@ -44,6 +44,7 @@ class Oncology:
             found += self._sites(passage)
             found += self._tnm(passage)
             found += self._platinum(passage, primary)
+        found += self._sited(passages, diseases)
         return list(self._with_spread(found, [*stated, *found], primary))
 
     def _is(self, fact: Fact, concept: str) -> bool:
@@ -63,6 +64,43 @@ class Oncology:
             for fact in cancers
         )
         return first if alone else replace(first, doubt=first.doubt or "the note names more than one cancer")
+
+    def _sited(self, passages: Sequence[Passage], diseases: dict[int, Fact]) -> Iterator[Fact]:
+        """Join a bare histology to the organ last named: "a lung mass ... biopsy showed adenocarcinoma"."""
+        organ = ""
+        for passage in passages:
+            for index, piece in enumerate(passage.pieces):
+                fact = diseases.get(piece.start)
+                if fact and self._is(fact, self._cancer) and piece.word in words("histology"):
+                    after = (
+                        word for other in passage.pieces[index + 1 : index + _REACH] for word in other.words
+                    )
+                    site = (
+                        next((word for word in after if word in words("organ")), "")
+                        if passage.word(index + 1) in ("of", "in")
+                        else ""
+                    )
+                    for concept in self._terminology.lookup(f"{site or organ} {piece.word}")[
+                        : bool(site or organ)
+                    ]:
+                        yield replace(
+                            fact,
+                            concept=concept,
+                            doubt=fact.doubt or "its site is named elsewhere in the note",
+                        )
+                elif (
+                    passage.polarities[index].cue is None and passage.owners[index].subject is Subject.PATIENT
+                ):
+                    named = self._terminology.label(fact.concept).lower().split() if fact else piece.words
+                    lesion = fact or not words("growth").isdisjoint(
+                        word
+                        for other in passage.pieces[max(0, index - 4) : index + 3]
+                        for word in other.words
+                    )
+                    if lesion and not (
+                        fact and (self._is(fact, self._metastasis) or not self._is(fact, self._cancer))
+                    ):
+                        organ = next((word for word in named if word in words("organ")), organ)
 
     def _sites(self, passage: Passage) -> Iterator[Fact]:
         """ "Metastatic to liver and bone"."""
@@ -90,8 +128,8 @@ class Oncology:
         """The nodes and metastases of "pT2 N1 M0", which were so when the cancer was staged."""
         for match in _TNM.finditer(passage.sentence.text):
             start, end = (passage.sentence.start + offset for offset in match.span())
-            index = bisect_right(passage.pieces, start, key=lambda piece: piece.start) - 1
-            for rank, concept in ((match["nodes"], self._nodes), (match["distant"], self._metastasis)):
+            index = passage.index_at(start)
+            for rank, concept in ((match["nodes"], self._nodes), (match["distant"], self._distant)):
                 if rank and rank.isdigit():
                     fact = replace(
                         passage.fact(index, concept), start=start, end=end, relation=Relation.DIAGNOSIS
@@ -136,6 +174,7 @@ class Oncology:
         cancers = [
             fact for fact in everything if self._is(fact, self._cancer) or self._is(fact, self._metastasis)
         ]
+        cancers = [fact for fact in cancers if not self._is(fact, self._nodes)]
         spread = next(
             (fact for fact in cancers if "metastatic" in fact.qualifiers or self._is(fact, self._metastasis)),
             None,
@@ -184,6 +223,12 @@ def _biomarkers(passage: Passage) -> Iterator[Fact]:
         elif piece.target and isinstance(marker, Mention) and marker.kind is Kind.GENE and polarity.cue:
             # A bare name has a status only from a cue: "negative for EGFR, ALK and ROS1".
             fact, status = passage.fact(index, marker.concept), Status.POSITIVE
+        elif (
+            isinstance(marker, Mention)
+            and marker.kind is Kind.GENE
+            and (stained := _staining(passage, index))
+        ):
+            fact, status = passage.fact(index, marker.concept, stained[1]), stained[0]
         else:
             continue
         if status is Status.UNKNOWN or (
@@ -198,6 +243,18 @@ def _biomarkers(passage: Passage) -> Iterator[Fact]:
             relation=Relation.BIOMARKER,
             possible=fact.possible if fact.assertion is Assertion.ABSENT else EVER,
         )
+
+
+def _staining(passage: Passage, index: int) -> tuple[Status, Piece] | None:
+    """The result of "ER 95%" or "PD-L1 TPS < 1%". Trials disagree about what lies between 1 and 10."""
+    for piece in passage.pieces[index + 1 : index + 5]:
+        if isinstance(share := piece.lexeme, Quantity) and share.unit == "%":
+            if share.interval.last < 1:
+                return Status.NEGATIVE, piece
+            return (Status.POSITIVE, piece) if share.interval.low >= 10 else None
+        if piece.word not in ("tps", "expression", "score", ":", "(", "of", "is", "was"):
+            break
+    return None
 
 
 def _stages(passage: Passage, diseases: dict[int, Fact], primary: Fact | None) -> Iterator[Fact]:

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from satir.logic.atoms import FEMALE, MALE, Relation
 from satir.patients.notes.cues import Sense
 from satir.patients.notes.passages import Passage
 from satir.patients.notes.polarity import behind
 from satir.patients.notes.sections import Section
+from satir.patients.notes.words import words
 from satir.patients.record import Assertion, Fact, Subject
 from satir.terminology import Kind, Terminology, Trait
 
@@ -38,32 +40,45 @@ class _Place:
     section: Section
     complained: bool
     diagnosed: bool
+    shown: bool  # By an examination or a test.
 
 
 def mark_chief(facts: Sequence[Fact], passages: Sequence[Passage], terminology: Terminology) -> list[Fact]:
     """The same facts, with `chief` set on the few that the note is about."""
     places = dict(_places(passages))
-    problems = [fact for fact in facts if fact.start in places and _is_problem(fact, terminology)]
+    problems = [fact for fact in facts if fact.start in places and _is_problem(fact)]
     first = min((places[fact.start].sentence for fact in problems), default=0)
     placed = [
         (fact, replace(places[fact.start], sentence=places[fact.start].sentence - first)) for fact in problems
     ]
-    chosen = {*_complaints(placed), *_diagnoses(placed, terminology)}
-    planned = (
-        fact for fact in facts if fact.relation is Relation.PLANNED and _is_affirmed(fact, terminology)
+    diagnoses = _diagnoses(placed, terminology)
+    chosen = {*diagnoses, *_complaints(placed, terminology)}
+    if not chosen:
+        chosen = {fact for fact, _ in placed if not fact.historical and not _is_generic(fact, terminology)}
+        chosen = set(sorted(chosen, key=lambda fact: fact.start)[:1])
+    planned = (fact for fact in facts if fact.relation is Relation.PLANNED and _is_affirmed(fact))
+    chosen.update(
+        [
+            fact
+            for fact in planned
+            if terminology.kind(fact.concept) is Kind.PROCEDURE and not _is_generic(fact, terminology)
+        ][:1]
     )
-    chosen.update([fact for fact in planned if terminology.kind(fact.concept) is Kind.PROCEDURE][:1])
     return [replace(fact, chief=True) if fact in chosen else fact for fact in facts]
 
 
-def _is_affirmed(fact: Fact, terminology: Terminology) -> bool:
+def _is_affirmed(fact: Fact) -> bool:
     stated = fact.assertion in (Assertion.PRESENT, Assertion.UNCERTAIN) and fact.subject is Subject.PATIENT
-    return stated and fact.amount is None and not terminology.has_trait(fact.concept, Trait.GENERIC)
+    return stated and fact.amount is None
 
 
-def _is_problem(fact: Fact, terminology: Terminology) -> bool:
+def _is_generic(fact: Fact, terminology: Terminology) -> bool:
+    return terminology.has_trait(fact.concept, Trait.GENERIC)
+
+
+def _is_problem(fact: Fact) -> bool:
     ailment = fact.relation in (Relation.DIAGNOSIS, Relation.FINDING, Relation.SYMPTOM)
-    return ailment and fact.concept not in (FEMALE, MALE) and _is_affirmed(fact, terminology)
+    return ailment and fact.concept not in (FEMALE, MALE) and _is_affirmed(fact)
 
 
 def _places(passages: Sequence[Passage]) -> Iterator[tuple[int, _Place]]:
@@ -75,36 +90,53 @@ def _places(passages: Sequence[Passage]) -> Iterator[tuple[int, _Place]]:
             if Sense.DIAGNOSIS in piece.back
             for index, _ in behind(pieces, cue)
         }
-        complained, diagnosed = section is Section.COMPLAINT, False
+        complained, diagnosed, shown, answered = section is Section.COMPLAINT, False, False, False
         for index, piece in enumerate(pieces):
-            if piece.ahead & _ENDS_CUE and not (
-                complained and Sense.COMPLAINT in pieces[max(0, index - 2)].ahead
-            ):
-                complained = diagnosed = False
+            if piece.ahead & _ENDS_CUE and (answered or Sense.PAST not in piece.ahead):
+                complained = diagnosed = shown = False
+            shown |= Sense.DONE in piece.back and Sense.VERB in piece.ahead
+            answered = piece.target or (answered and Sense.COMPLAINT not in piece.ahead)
             complained |= Sense.COMPLAINT in piece.ahead
             diagnosed |= Sense.DIAGNOSIS in piece.ahead
             if piece.target:
-                place = _Place(number, section, complained, diagnosed or index in confirmed)
+                place = _Place(number, section, complained, diagnosed or index in confirmed, shown)
                 yield piece.start, place
                 diagnosed &= piece.kind is not Kind.CONDITION
 
 
-def _complaints(placed: Sequence[tuple[Fact, _Place]]) -> list[Fact]:
+def _complaints(placed: Sequence[tuple[Fact, _Place]], terminology: Terminology) -> list[Fact]:
+    """The first things complained of, the telling ones before "fever" and "pain"."""
     stated = [(fact, place) for fact, place in placed if place.complained and place.sentence <= 2]
-    stated = (
-        stated or [(fact, place) for fact, place in placed if place.sentence == 0 and not fact.historical][:1]
+    # "A 30-year-old man with cough and fever" complains without a verb.
+    opening = (
+        (fact, place) for fact, place in placed if place.sentence == 0 and place.section is Section.NARRATIVE
     )
+    stated = stated or [
+        (fact, place)
+        for fact, place in opening
+        if fact.relation is not Relation.DIAGNOSIS and not fact.historical
+    ]
     distinct = {fact.concept: fact for fact, place in stated if place.sentence == stated[0][1].sentence}
-    return list(distinct.values())[:_MOST_COMPLAINTS]
+    return sorted(distinct.values(), key=lambda fact: _is_generic(fact, terminology))[:_MOST_COMPLAINTS]
 
 
 def _diagnoses(placed: Sequence[tuple[Fact, _Place]], terminology: Terminology) -> list[Fact]:
-    diseases = [(fact, place) for fact, place in placed if fact.relation is Relation.DIAGNOSIS]
-    mentions = Counter(fact.concept for fact, place in diseases if place.section is not Section.HISTORY)
+    diseases = [
+        (fact, place)
+        for fact, place in placed
+        if (fact.relation is Relation.DIAGNOSIS or place.diagnosed or place.section is Section.DIAGNOSIS)
+    ]
+    mentions = Counter(concept for concept, _ in {(fact.concept, place.sentence) for fact, place in diseases})
+    specific = [(fact, place) for fact, place in diseases if not _is_generic(fact, terminology)]
     best: dict[str, tuple[float, Fact]] = {}
-    for order, (fact, place) in enumerate(diseases):
-        weight = _weight(fact, place) + (1.0 if order == 0 and place.sentence <= 1 else 0.0)
-        weight += 1.5 * terminology.has_trait(fact.concept, Trait.SALIENT)
+    for order, (fact, place) in enumerate(specific):
+        weight = _weight(fact, place) + (order == 0 and place.sentence <= 1)
+        weight += terminology.has_trait(fact.concept, Trait.SALIENT) and not fact.historical
+        weight += 1.5 * (terminology.named("cancer") in terminology.ancestors(fact.concept))
+        if not (place.complained or place.diagnosed) and terminology.label(fact.concept).lower() in words(
+            "commonplace"
+        ):
+            weight -= 1.5
         if fact.concept not in best or weight > best[fact.concept][0]:
             best[fact.concept] = weight, fact
     ranked = []
@@ -113,13 +145,21 @@ def _diagnoses(placed: Sequence[tuple[Fact, _Place]], terminology: Terminology) 
         again = (
             sum(mentions[broader] for broader in terminology.ancestors(concept) if broader in mentions) - 1
         )
-        ranked.append((weight + min(max(again, 0), 3), fact))
+        ranked.append((weight + min(again, 3), fact))
     ranked.sort(key=lambda pair: -pair[0])
     floor = max(_ENOUGH, _CLOSE * ranked[0][0]) if ranked else 0.0
-    return [fact for weight, fact in ranked[:_MOST_DIAGNOSES] if weight >= floor]
+    chosen = [fact for weight, fact in ranked[:_MOST_DIAGNOSES] if weight >= floor]
+    # The histology of "breast cancer" is the same diagnosis, more exactly.
+    concepts = {fact.concept for fact in chosen}
+    narrower = (
+        fact for _, fact in ranked if fact not in chosen and concepts & terminology.ancestors(fact.concept)
+    )
+    return [*chosen, *islice(narrower, 1)]
 
 
 def _weight(fact: Fact, place: _Place) -> float:
     weight = 1.0 + _SECTION_WEIGHT.get(place.section, 0.0)
-    weight += 1.5 * (place.sentence == 0) + 1.5 * place.complained + 3.0 * place.diagnosed
+    weight += (
+        1.5 * (place.sentence == 0) + 2.0 * place.complained + max(3.0 * place.diagnosed, 1.5 * place.shown)
+    )
     return weight - 1.5 * fact.historical - 0.5 * (fact.assertion is Assertion.UNCERTAIN)

@@ -4,8 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
+from math import inf
 
-from satir.language import Biomarker, Grade, Lexeme, Mark, Mention, PhraseTable, Qualifier, Quantity, Time
+from satir.language import (
+    Biomarker,
+    Grade,
+    Lexeme,
+    Mark,
+    Mention,
+    PhraseTable,
+    Qualifier,
+    Quantity,
+    Time,
+    Timing,
+)
+from satir.logic.intervals import Window
 from satir.resources import table
 from satir.terminology import Kind, Terminology
 
@@ -27,6 +40,7 @@ class Sense(StrEnum):
 
     PAST = auto()
     HAD = auto()  # A condition in the past tense, which may be part of the present illness.
+    THEN = auto()  # At some earlier time that is not given.
     OVER = auto()  # Past even if it is of a chronic kind, though not denied.
     CLEARED = auto()  # A condition was present, and is absent now.
     STOPPED = auto()  # The same, of a treatment or a habit.
@@ -71,6 +85,7 @@ NONE: Senses = frozenset()
 TREATMENTS = (Kind.DRUG, Kind.PROCEDURE)
 _RESULTS = frozenset({Sense.NEGATIVE, Sense.AFFIRMED})
 _BREAKS = frozenset({Sense.AND, Sense.OR, Sense.STOP, Sense.CLAUSE})
+_EARLIER = Window(1.0, inf)
 _REACH = 10
 
 
@@ -128,6 +143,10 @@ def pieces_of(lexemes: Sequence[Lexeme], terminology: Terminology) -> list[Piece
     for index, (_, entry) in enumerate(found):
         if entry:
             _aim(pieces, index, entry.looks)
+    for piece in pieces:
+        if piece.cue and piece.cue.word == "non" and len(piece.words) > 1:
+            # "Non-bloody diarrhea" is diarrhea.
+            piece.name(" ".join(piece.words[1:]), NONE, terminology)
     return pieces
 
 
@@ -136,24 +155,35 @@ def _cut(lexemes: Sequence[Lexeme], terminology: Terminology) -> Iterator[tuple[
     while index < len(lexemes):
         first = lexemes[index]
         phrase = entries.at(lexemes, index)
-        if phrase is None or (phrase.stop == index + 1 and isinstance(first, Time | Quantity | Grade)):
+        if phrase is None or (phrase.stop == index + 1 and _outranks_cue(first, phrase.value)):
             kind = first.kind if isinstance(first, Mention) else None
             target = kind not in (None, Kind.ANATOMY) or isinstance(first, Biomarker | Grade)
             yield Piece(first.start, first.end, first.word, first.words, first, kind, target), None
             index += 1
             continue
         words = tuple(word for lexeme in lexemes[index : phrase.stop] for word in lexeme.words)
-        kept = first if phrase.stop == index + 1 and isinstance(first, Qualifier | Mark) else None
+        whole = phrase.stop == index + 1 or Sense.USING in phrase.value.looks.get("ahead", NONE)
+        kept = first if whole and isinstance(first, Qualifier | Mark) else None
         piece = Piece(first.start, lexemes[phrase.stop - 1].end, " ".join(words), words, kept)
+        if Sense.THEN in phrase.value.looks.get("ahead", NONE):
+            piece.lexeme = Time(piece.start, piece.end, piece.word, words, Timing.AT, _EARLIER)
         if phrase.value.names:
             piece.name(phrase.value.names, phrase.value.looks["own"], terminology)
         yield piece, phrase.value
         index = phrase.stop
 
 
+def _outranks_cue(lexeme: Lexeme, entry: _Entry) -> bool:
+    if isinstance(lexeme, Mention):
+        return lexeme.kind in (Kind.MEASURE, Kind.GENE) and not lexeme.text.islower() and not entry.names
+    return isinstance(lexeme, Time | Quantity | Grade | Biomarker)
+
+
 def _aim(pieces: list[Piece], index: int, looks: dict[str, Senses]) -> None:
     piece = pieces[index]
     piece.ahead, piece.back = looks.get("ahead", NONE), looks.get("back", NONE)
+    if piece.word == "on" and not _treatment_follows(pieces, index):
+        piece.ahead -= {Sense.USING}
     if "answer" in looks and _is_answer(pieces, index):
         piece.ahead, piece.back, piece.target = frozenset({Sense.STOP}), looks["answer"], False
         return
@@ -170,6 +200,13 @@ def _aim(pieces: list[Piece], index: int, looks: dict[str, Senses]) -> None:
         named.own, named.cue = named.own | looks["last"], piece
     elif "next" in looks and (named := _neighbour(pieces, index, 1)):
         named.own, named.cue = named.own | looks["next"], piece
+
+
+def _treatment_follows(pieces: Sequence[Piece], index: int) -> bool:
+    for piece in pieces[index + 1 : index + 7]:
+        if piece.target or piece.word in (":", ",", "with", "for", "and"):
+            return piece.kind in TREATMENTS or piece.word in (",", "and")
+    return False
 
 
 def _senses_at(pieces: Sequence[Piece], index: int) -> Senses:
@@ -215,7 +252,7 @@ def _looks_back(pieces: Sequence[Piece], index: int, senses: Senses) -> bool:
         "for",
         "with",
     )
-    return not leads_on and (before.target or Sense.COPULA in before.ahead)
+    return not leads_on and (before.target or Sense.COPULA in before.ahead or before.word in (":", ","))
 
 
 def _neighbour(pieces: Sequence[Piece], index: int, step: int) -> Piece | None:

@@ -100,7 +100,11 @@ def _kidney(latest: dict[str, Fact], sexes: Sequence[str]) -> Iterator[Fact]:
 
 def _finding(fact: Fact, terminology: Terminology, child: bool) -> Fact | None:
     known, amount = measurement(fact.concept), fact.amount
-    if known is None or amount is None:
+    if (
+        known is None
+        or amount is None
+        or (amount.aspect is Aspect.VALUE and not known.plausible.overlaps(amount.interval))
+    ):
         return None
     for abnormal, aspect in ((known.low, Aspect.TIMES_LOWER), (known.high, Aspect.TIMES_UPPER)):
         if abnormal is None:

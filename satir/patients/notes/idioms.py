@@ -87,11 +87,12 @@ def _lines(passage: Passage, index: int, quantity: Quantity) -> Iterator[Fact]:
             else Interval(count.low - _may_be_current(passage, treated), inf)
         )
     fact = passage.fact(index, LINES, passage.pieces[noun])
-    yield replace(fact, amount=Amount(count, value=None if quantity.ordinal else count.low))
+    if count != Interval(0, inf):
+        yield replace(fact, amount=Amount(count, value=None if quantity.ordinal else count.low))
 
 
 def _may_be_current(passage: Passage, treatment: int | None) -> bool:
-    return treatment is None or passage.tenses[treatment] not in (Tense.PAST, Tense.ENDED)
+    return treatment is None or passage.tenses[treatment] not in (Tense.PAST, Tense.RECOUNTED, Tense.ENDED)
 
 
 def _count(passage: Passage, index: int, quantity: Quantity) -> Iterator[Fact]:

@@ -10,6 +10,7 @@ _EMPHASIS = re.compile(
 _UNTICKED = re.compile(r"(?:\[ \]|☐)[^\n\[☐☑☒]*")
 _TICK = re.compile(r"\[[xX✓]\]|[☑☒]")
 _ARROW = re.compile(r"-{1,3}>|=>")
+_MINUS = re.compile(r"(?<!\S)\([-–]\)(?!\w)")
 _LINK = re.compile(r"https?://\S+")
 _RULE = re.compile(r"^[ \t|:]*[-=_*]{3,}[-=_*|: \t]*$", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^[ \t]*\|.*$", re.MULTILINE)
@@ -31,4 +32,5 @@ def plain(text: str) -> str:
     for pattern in (_PLACEHOLDER, _LINK, _RULE, _EMPHASIS, _UNTICKED, _TICK):
         text = pattern.sub(_blank, text)
     text = _ARROW.sub(lambda arrow: "→".ljust(len(arrow.group())), text)
+    text = _MINUS.sub("neg", text)
     return _TABLE_ROW.sub(_row_as_field, text)

@@ -49,6 +49,11 @@ def measurements(passage: Passage) -> Iterator[Fact]:
         lexeme = piece.lexeme
         if isinstance(lexeme, Grade) and lexeme.aspect is not Aspect.STAGE:
             fact = replace(passage.fact(index, lexeme.concept), amount=Amount(lexeme.interval, lexeme.aspect))
+            if fact.assertion is Assertion.ABSENT:
+                direct = passage.polarities[index].cue is passage.pieces[index - 1]
+                fact = replace(
+                    fact, assertion=Assertion.HYPOTHETICAL if direct else Assertion.PRESENT, quote=None
+                )
             yield _dated(fact, passage, index, passage.times[index])
         elif (
             isinstance(lexeme, Mention)
@@ -80,6 +85,7 @@ def _connects(piece: Piece) -> bool:
     return (
         flag
         or word in words("connector")
+        or word in words("change")
         or bool(piece.ahead & {Sense.COPULA, Sense.OF})
         or word in ("on exam", "found to be")
     )
@@ -89,16 +95,20 @@ def _series(passage: Passage, name: int) -> Iterator[_Value]:
     """The values after a name: "was 7.1 last year and is 12.4 today", "1.9, up from 1.2"."""
     found: list[_Value] = []
     time: Time | None = None
-    earlier, led, last = False, True, name
+    earlier, changed, led, last = False, False, True, name
     for index in range(name + 1, min(name + 4 * _REACH, len(passage.pieces))):
         piece = passage.pieces[index]
         word = piece.word
+        changed |= word in words("change")
         reference = word == "normal" and passage.word(index - 1) in ("(", "the") and bool(found)
         if index - last > _REACH or word in words("unmeasured") or reference:
             break
         if isinstance(quantity := piece.lexeme, Quantity):
             if not led or not _is_value(passage, index, quantity, found):
                 break
+            if changed and quantity.form is Form.RANGE and quantity.words[0] == "from":
+                start, quantity = _ends(quantity)
+                found.append(_Value(index, start, earlier=True))
             found.append(_Value(index, quantity, time, earlier))
             time, earlier, led, last = None, False, False, index
         elif isinstance(piece.lexeme, Time):
@@ -122,6 +132,20 @@ def _series(passage: Passage, name: int) -> Iterator[_Value]:
         yield replace(value, earlier=True) if value in current[:-1] else value
 
 
+def _ends(change: Quantity) -> tuple[Quantity, Quantity]:
+    """The two values of "from 45 to 410", in the order written."""
+    low, high = (
+        replace(change, interval=Interval.point(end), form=Form.VALUE)
+        for end in (change.interval.low, change.interval.high)
+    )
+    first = change.words[1].replace(",", "")
+    return (
+        (high, low)
+        if first.replace(".", "", 1).isdecimal() and float(first) == change.interval.high
+        else (low, high)
+    )
+
+
 def _is_value(passage: Passage, index: int, quantity: Quantity, found: list[_Value]) -> bool:
     if quantity.age or quantity.ordinal or passage.word(index + 1) in words("counted") - {"units"}:
         return False
@@ -143,7 +167,7 @@ def _value_before(passage: Passage, name: int) -> list[_Value]:
     if not isinstance(quantity, Quantity) or not quantity.unit or quantity.age:
         return []
     claimed = any(piece.kind is Kind.MEASURE for piece in passage.pieces[max(0, index - 3) : index])
-    return [] if claimed else [_Value(index, quantity)]
+    return [] if claimed or passage.word(index - 1) == "+" else [_Value(index, quantity)]
 
 
 def _respectively(passage: Passage) -> dict[int, _Value]:
@@ -213,6 +237,12 @@ def valued(passage: Passage, name: int, concept: str, at: int, value: _Value | N
             yield replace(fact, concept=part, amount=Amount(interval, value=interval.low, unit="mmHg"))
         return
     read = readings(concept, quantity)
+    if (
+        read.doubt
+        and quantity.unit == "/mL"
+        and not (slip := readings(concept, replace(quantity, unit="/uL"))).doubt
+    ):
+        read = replace(slip, doubt="the count was taken to be per microlitre")
     if read.hull is not None:
         amount = Amount(read.hull, read.aspect, written, quantity.unit or None)
         yield replace(fact, amount=amount, doubt=fact.doubt or read.doubt)
@@ -235,7 +265,12 @@ def _dated(fact: Fact, passage: Passage, name: int, time: Time | None) -> Fact:
         before & (words("earlier") - {"from", "last"}) or passage.tenses[name] is Tense.OVER
     ):
         return replace(fact, certain=None, possible=EVER, historical=True)
-    if time is None and passage.tenses[name] is Tense.PAST:
+    recalled = any(Sense.PAST in piece.ahead for piece in passage.pieces[max(0, name - _REACH) : name])
+    if (
+        time is None
+        and passage.tenses[name] is Tense.PAST
+        and (recalled or passage.sentence.section is Section.HISTORY)
+    ):
         return replace(fact, doubt=fact.doubt or "the value is undated, and in the past history")
     return fact
 

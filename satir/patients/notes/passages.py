@@ -1,5 +1,6 @@
 """A sentence with its context worked out: for each piece, whether it is so, of whom, and when."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -45,6 +46,10 @@ class Passage:
     def word(self, index: int) -> str:
         """A piece's words; nothing beyond either end."""
         return self.pieces[index].word if 0 <= index < len(self.pieces) else ""
+
+    def index_at(self, offset: int) -> int:
+        """The piece that holds an offset into the note."""
+        return max(bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1, 0)
 
     def fact(self, index: int, concept: str, *shown: Piece | Time | None) -> Fact:
         """A fact at a piece, with its context but not yet its time. Its quote takes in whatever is `shown`."""

@@ -27,7 +27,9 @@ _OPENERS = (
 _ANY_OPENER = frozenset(_OPENERS)
 _DENIALS = frozenset({Sense.ABSENT, Sense.NEGATIVE, Sense.DOUBTED})
 _ENDS = frozenset({Sense.STOP, Sense.PSEUDO, Sense.CLAUSE, Sense.RELATIVE, Sense.CAUSE})
-_TRANSPARENT = frozenset({Sense.FILLER, Sense.OF, Sense.COPULA, Sense.PAST, Sense.KINSHIP, Sense.DETERMINER})
+_TRANSPARENT = frozenset(
+    {Sense.FILLER, Sense.OF, Sense.COPULA, Sense.PAST, Sense.KINSHIP, Sense.DETERMINER, Sense.ALLERGY}
+)
 _REACH = 12
 
 
@@ -72,6 +74,8 @@ class _Scope:
     mid_list: bool  # Something is affirmed before it: "cirrhosis without ascites, gout".
     items: list[_Item] = field(default_factory=lambda: [_Item()])
     doubt: str = ""
+    clausal: bool = False  # It covers a whole clause, verbs and all.
+    listing: bool = False  # It covers a list that has no "or".
 
     @property
     def fresh(self) -> bool:
@@ -113,7 +117,7 @@ def _scopes(pieces: Sequence[Piece]) -> Iterator[_Scope]:
     for index, piece in enumerate(pieces):
         depth += (piece.word == "(") - (piece.word == ")")
         opens = bool(piece.ahead & _ANY_OPENER)
-        if scope and opens and _absorbs(scope, piece):
+        if scope and (_absorbs(scope, piece) if opens else _takes_clause(scope, pieces, index)):
             continue
         if scope and (opens or depth < scope.depth or _ends(scope, pieces, index)):
             scope.doubt = NARROWED if Sense.EXCEPTION in piece.ahead or piece.word == "that" else scope.doubt
@@ -121,6 +125,7 @@ def _scopes(pieces: Sequence[Piece]) -> Iterator[_Scope]:
             scope = None
         if opens:
             scope = _Scope(_sense(piece.ahead), piece, depth, affirmed and Sense.VERBAL not in piece.ahead)
+            scope.clausal = scope.sense is Sense.CONDITION
         elif scope:
             _extend(scope, piece, index)
         elif Sense.AFFIRMED in piece.ahead and Sense.FILLER in piece.ahead and piece.word == "positive":
@@ -136,9 +141,21 @@ def _result_ahead(pieces: Sequence[Piece], index: int) -> Iterator[_Scope]:
         yield _Scope(Sense.AFFIRMED, pieces[index], 0, False, [_Item(targets=[index + 1])])
 
 
+def _takes_clause(scope: _Scope, pieces: Sequence[Piece], index: int) -> bool:
+    """Widen a scope that governs a clause, as in "no evidence that he has" and "I do not think she has"."""
+    piece, item = pieces[index], scope.items[0]
+    believed = pieces[index - 1].word in ("think", "believe", "feel", "suspect")
+    if scope.clausal or len(scope.items) > 1 or item.targets or len(item.words) > 1:
+        return False
+    if piece.word == "that" or (Sense.CLAUSE in piece.ahead and (believed or scope.sense is Sense.UNCERTAIN)):
+        scope.clausal = True
+        scope.sense = Sense.DOUBTED if scope.sense in _DENIALS else scope.sense
+    return scope.clausal
+
+
 def _absorbs(scope: _Scope, piece: Piece) -> bool:
     """Take a second cue into the scope of the first, where the two make one meaning."""
-    if scope.sense is Sense.CONDITION:
+    if scope.clausal:
         return True
     if Sense.OR in piece.ahead and scope.sense in _DENIALS:
         scope.items.append(_Item("or"))
@@ -147,18 +164,25 @@ def _absorbs(scope: _Scope, piece: Piece) -> bool:
     if scope.sense in _DENIALS and denial and scope.fresh and Sense.VERBAL in scope.cue.ahead:
         scope.sense = Sense.LIKELY  # "Not without pain", "does not deny".
         return True
-    if scope.sense in _DENIALS and not denial and not scope.items[-1].targets and len(scope.items) == 1:
-        if _sense(piece.ahead) in (Sense.UNCERTAIN, Sense.LIKELY):
-            scope.doubt = NARROWED  # "No findings suspicious for".
-            return True
+    hedge = _sense(piece.ahead) in (Sense.UNCERTAIN, Sense.LIKELY)
+    if scope.sense in _DENIALS and hedge and scope.items[-1].joined_by != ",":
+        scope.doubt = NARROWED  # "No findings suspicious for", "no opacity concerning for".
+        return True
     return scope.sense is Sense.UNCERTAIN and scope.fresh and Sense.LIKELY in piece.ahead
 
 
 def _ends(scope: _Scope, pieces: Sequence[Piece], index: int) -> bool:
     piece, item = pieces[index], scope.items[-1]
-    if scope.sense is Sense.CONDITION:
+    if scope.clausal:
         return Sense.STOP in piece.ahead or (Sense.CLAUSE in piece.ahead and pieces[index - 1].word == ",")
     if scope.fresh:
+        if (
+            scope.sense in _DENIALS
+            and Sense.VERB in piece.ahead
+            and Sense.VERBAL not in scope.cue.ahead
+            and pieces[index - 1] is not scope.cue
+        ):
+            return True  # "With no medical history presents with".
         passes = piece.ahead & {Sense.CAUSE, Sense.CLAUSE, Sense.RELATIVE} and scope.sense not in _DENIALS
         return (
             bool(piece.ahead & _ENDS)
@@ -168,7 +192,7 @@ def _ends(scope: _Scope, pieces: Sequence[Piece], index: int) -> bool:
     if piece.ahead & _ENDS or piece.word == ":":
         return True
     if Sense.VERB in piece.ahead:
-        bare = Sense.VERBAL in scope.cue.ahead and Sense.FILLER in piece.ahead and item.joined_by == "or"
+        bare = Sense.VERBAL in scope.cue.ahead and item.joined_by == "or"
         return not bare or item.filled
     if item.filled or not item.joined_by:
         return False
@@ -192,13 +216,16 @@ def _starts_afresh(scope: _Scope, pieces: Sequence[Piece], index: int) -> bool:
     )
     valued = piece.kind is Kind.MEASURE or isinstance(piece.lexeme, Quantity | Grade)
     return (
-        graded or valued or piece.word in ("a", "an", "some", "small", "trace", "occasional", "normal", "now")
+        graded
+        or valued
+        or piece.word in ("a", "an", "some", "small", "trace", "occasional", "normal", "now", "only", "just")
     )
 
 
 def _extend(scope: _Scope, piece: Piece, index: int) -> None:
     item = scope.items[-1]
     if piece.word in (",", "(") or piece.ahead & {Sense.AND, Sense.OR, Sense.EXAMPLE}:
+        scope.listing |= Sense.EXAMPLE in piece.ahead
         joint = "or" if piece.ahead & {Sense.OR, Sense.EXAMPLE} or piece.word == "(" else piece.word
         if item.filled or not item.joined_by:
             scope.items.append(_Item(joint))
@@ -223,26 +250,29 @@ def _extend(scope: _Scope, piece: Piece, index: int) -> None:
 
 def _members(scope: _Scope, pieces: Sequence[Piece]) -> Iterator[tuple[int, Polarity]]:
     meaning = replace(_MEANINGS.get(scope.sense, _AFFIRMED), cue=scope.cue)
-    if scope.sense in _DENIALS:
+    if scope.sense in _DENIALS and not scope.clausal:
         yield from _denied(scope, pieces, meaning)
         return
-    last_or = max((number for number, item in enumerate(scope.items) if item.joined_by == "or"), default=0)
+    closing = ("or", "and") if scope.sense is Sense.HYPOTHETICAL else ("or",)
+    last_or = max((number for number, item in enumerate(scope.items) if item.joined_by in closing), default=0)
     for number, item in enumerate(scope.items):
-        if scope.sense is Sense.CONDITION:
+        if scope.clausal:
             yield from ((index, meaning) for index in item.targets + item.beyond)
-        elif (
-            number <= last_or
-            or item.joined_by != ","
-            or (not scope.mid_list and scope.sense is Sense.HYPOTHETICAL)
+        elif number <= last_or or all(
+            each.joined_by != "," for each in scope.items[max(0, number - _REACH) : number + 1]
         ):
             yield from ((index, meaning) for index in item.targets)
+        elif scope.sense is Sense.HYPOTHETICAL:
+            yield from (
+                (index, Polarity(doubt=_UNCLEAR) if scope.mid_list else meaning) for index in item.targets
+            )
         else:
             return  # "Possible pneumonia, diabetes": a hedge stops at a comma, unless an "or" is to come.
 
 
 def _denied(scope: _Scope, pieces: Sequence[Piece], meaning: Polarity) -> Iterator[tuple[int, Polarity]]:
     last_or = max((number for number, item in enumerate(scope.items) if item.joined_by == "or"), default=0)
-    listing = Sense.LISTING in scope.cue.ahead
+    listing = scope.listing or Sense.LISTING in scope.cue.ahead
     shared = scope.items[0].modified and bool(scope.items[0].targets)  # "No acute fracture or dislocation".
     for number, item in enumerate(scope.items):
         polarity = meaning
@@ -282,7 +312,11 @@ def _look_back(pieces: Sequence[Piece], index: int, found: list[Polarity]) -> No
             continue
         denied_twice = meaning.assertion is found[target].assertion is Assertion.ABSENT
         narrowed = meaning.assertion is Assertion.ABSENT and (denied_twice or not exact)
-        found[target] = Polarity(meaning.assertion, NARROWED if narrowed else meaning.doubt, cue)
+        # Antibodies outlast an infection, and follow a vaccine.
+        tested = meaning is _AFFIRMED and pieces[target].cue is not None
+        found[target] = Polarity(
+            meaning.assertion, NARROWED if narrowed else _INFERRED if tested else meaning.doubt, cue
+        )
 
 
 def behind(pieces: Sequence[Piece], cue: int) -> Iterator[tuple[int, bool]]:
@@ -304,12 +338,23 @@ def behind(pieces: Sequence[Piece], cue: int) -> Iterator[tuple[int, bool]]:
         elif (
             piece.ahead & {Sense.STOP, Sense.CLAUSE, Sense.AND}
             or cue - index > _REACH
-            or (piece.word == "," and index < cue - 1)
+            or (piece.word == "," and (index < cue - 1 or not _closed(pieces, cue)))
         ):
             return
         else:
             plural |= piece.word in ("are", "were", "have", "have been", "both", "all")
             exact &= bool(piece.ahead & _TRANSPARENT) or isinstance(piece.lexeme, Mark | Time)
+
+
+def _closed(pieces: Sequence[Piece], cue: int) -> bool:
+    """Whether a cue ends its phrase, as in "pneumonia, resolved", and so has nothing else to speak of."""
+    after = pieces[cue + 1] if cue + 1 < len(pieces) else None
+    return (
+        after is None
+        or after.separates
+        or isinstance(after.lexeme, Time)
+        or bool(after.ahead & {Sense.LINK, Sense.DONE})
+    )
 
 
 def _unmodified(pieces: Sequence[Piece], index: int) -> bool:

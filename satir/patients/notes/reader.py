@@ -16,8 +16,10 @@ from satir.patients.notes.idioms import idioms
 from satir.patients.notes.measurements import measurements
 from satir.patients.notes.passages import passages
 from satir.patients.notes.predicates import name_predicates
+from satir.patients.notes.pregnancy import gestational_ages, settle_pregnancy
 from satir.patients.notes.sentences import Sentence, running_text, sentences
 from satir.patients.notes.statements import statements
+from satir.patients.notes.years import date_years
 from satir.patients.record import Fact, Patient, Record
 from satir.terminology import Terminology
 
@@ -41,6 +43,8 @@ class RuleReader:
             facts += statements(passage, terminology)
             facts += measurements(passage)
             facts += idioms(passage)
+            facts += gestational_ages(passage)
+        facts = list(settle_pregnancy(facts, patient.text, terminology))
         warnings = tuple(_warnings(facts, patient.text))
         facts = mark_chief(facts, read, terminology)
         facts += self._oncology.read(read, facts)
@@ -57,6 +61,7 @@ class RuleReader:
             own = lexemes[bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
             pieces = pieces_of(own, self._terminology)
             name_predicates(pieces, self._terminology)
+            date_years(pieces, today)
             yield sentence, pieces
 
 

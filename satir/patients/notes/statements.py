@@ -1,17 +1,18 @@
 """The facts that a passage states of conditions, findings, drugs and procedures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from satir.language import Biomarker, Grade, Mention, Qualifier, Quantity, Timing
+from satir.language import Biomarker, Grade, Mention, Qualifier, Quantity, Time, Timing
 from satir.logic.atoms import FEMALE, MALE, Aspect, Relation
-from satir.logic.intervals import EVER
+from satir.logic.intervals import EVER, NOW, Window
 from satir.patients.notes.cues import TREATMENTS, Sense
 from satir.patients.notes.passages import Passage
 from satir.patients.notes.polarity import NARROWED
 from satir.patients.notes.sections import Section
 from satir.patients.notes.tenses import Tense
-from satir.patients.notes.windows import FUTURE, UNDATED, When, held, lacked, since_ended
+from satir.patients.notes.windows import FUTURE, GONE, PRESENT_ILLNESS, When, held, lacked, since_ended
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact
 from satir.terminology import Kind, Terminology, Trait
@@ -19,6 +20,8 @@ from satir.terminology import Kind, Terminology, Trait
 _GUESSED = "the name was matched by a guess"
 _UNSAID = "the note names it without saying that it was given"
 _DOSE_UNITS = frozenset({"mg", "g", "ug", "U", "mL", "mEq", "mg/day", "mg/kg", "mg/m2"})
+_ACTIVE = frozenset({"metastatic", "active", "recurrent", "refractory", "progressive"})
+_RECENT = 100  # Days.
 _REACH = 6
 
 
@@ -63,7 +66,7 @@ def qualifiers_at(passage: Passage, index: int) -> set[str]:
         if isinstance(piece.lexeme, Qualifier):
             after.add(piece.lexeme.name)
         elif after:
-            closed = piece.word in (".", ",", ")", ";") or Sense.LINK in piece.ahead
+            closed = piece.word in (".", ",", ")", ";") or bool(piece.ahead & {Sense.LINK, Sense.CAUSE})
             return found | after if closed else found
         elif not (piece.word in (",", "(", "-", ":", "now") or piece.ahead & {Sense.COPULA, Sense.RELATIVE}):
             return found
@@ -80,44 +83,86 @@ def _lasting(fact: Fact, when: When) -> Iterator[Fact]:
         yield replace(fact, amount=Amount(when.duration, Aspect.DURATION))
 
 
+def _denied_when(passage: Passage, index: int) -> When:
+    tense, cue = passage.tenses[index], passage.polarities[index].cue
+    before = passage.pieces[max(0, index - 3 * _REACH) : index]
+    # "No prior stroke or seizure" says it of both.
+    prior = any(piece is cue and after.word in words("prior") for piece, after in pairwise(before))
+    said = Sense.PAST in passage.pieces[index].own or any(Sense.PAST in piece.ahead for piece in before)
+    if (
+        tense is Tense.PAST
+        and not said
+        and not (cue and Sense.PAST in cue.back)
+        and passage.sentence.section is not Section.FAMILY
+    ):
+        tense = (
+            Tense.UNMARKED
+        )  # In the past history, "cirrhosis, no ascites" does not say that there never was any.
+    return lacked(Tense.PAST if prior else tense, passage.times[index])
+
+
 def _condition(fact: Fact, passage: Passage, index: int, terminology: Terminology) -> Iterator[Fact]:
     tense, time, piece = passage.tenses[index], passage.times[index], passage.pieces[index]
-    if passage.sentence.section is Section.ALLERGIES and fact.assertion is Assertion.PRESENT:
-        tense = Tense.OVER  # The reaction: "penicillin (rash)".
-    relation = Relation.DIAGNOSIS if piece.kind is Kind.CONDITION else Relation.FINDING
     if Sense.ALLERGY in piece.own:
         return
     if fact.assertion is Assertion.ABSENT:
-        if tense in (Tense.ENDED, Tense.OVER):
-            fact = replace(fact, doubt=NARROWED)
-        if (
-            passage.sentence.section is Section.HISTORY
-            and tense is Tense.PAST
-            and not _says_past(passage, index)
-        ):
-            tense = Tense.UNMARKED  # "Cirrhosis, no ascites" does not say that there never was any.
-        yield _at(replace(fact, relation=Relation.FINDING), lacked(tense, time))
+        doubt = NARROWED if tense in GONE or _is_local(fact, passage, index, terminology) else fact.doubt
+        yield _at(replace(fact, doubt=doubt), _denied_when(passage, index))
         return
-    fact = replace(fact, relation=relation)
+    fact = replace(fact, relation=Relation.DIAGNOSIS if piece.kind is Kind.CONDITION else Relation.FINDING)
     chronic = terminology.has_trait(fact.concept, Trait.CHRONIC) or "chronic" in fact.qualifiers
-    active = not {"metastatic", "active", "recurrent", "refractory"}.isdisjoint(fact.qualifiers)
-    if (
+    active = not _ACTIVE.isdisjoint(fact.qualifiers)
+    if passage.sentence.section is Section.ALLERGIES and "allerg" not in piece.word:
+        tense = Tense.OVER  # The reaction: "penicillin (hives)".
+    elif (
         tense in (Tense.UNMARKED, Tense.CURRENT)
-        and not (chronic or active)
-        and _is_background(fact, passage, index, terminology)
+        and not active
+        and _is_background(passage, index, terminology)
     ):
         tense = Tense.RECOUNTED
-    when = held(tense, time, chronic)
+    # A cancer on a recent scan has not gone since.
+    seen = time is not None and time.window.far <= _RECENT and tense is not Tense.PAST
+    when = held(
+        tense, time, chronic or (seen and terminology.named("cancer") in terminology.ancestors(fact.concept))
+    )
     yield from _lasting(fact, replace(when, historical=False) if active and tense is Tense.PAST else when)
-    if tense is Tense.ENDED and fact.assertion is Assertion.PRESENT:
-        yield _at(replace(fact, relation=Relation.FINDING, assertion=Assertion.ABSENT), since_ended(time))
+    yield from _ended(replace(fact, relation=Relation.FINDING), tense, time)
+    if piece.kind is Kind.ORGANISM:
+        for infection in _infections(fact.concept, terminology):
+            doubt = fact.doubt or "the note names only the organism"
+            yield _at(replace(fact, concept=infection, relation=Relation.DIAGNOSIS, doubt=doubt), when)
 
 
-def _is_background(fact: Fact, passage: Passage, index: int, terminology: Terminology) -> bool:
-    """Whether a disease is listed among lasting ones, and so may be long past: "with diabetes, MI and gout"."""
-    if fact.relation is not Relation.DIAGNOSIS or "acute" in fact.qualifiers:
+def _ended(fact: Fact, tense: Tense, time: Time | None) -> Iterator[Fact]:
+    if tense in (Tense.ENDED, Tense.FADED) and fact.assertion is Assertion.PRESENT:
+        doubt = fact.doubt or (NARROWED if tense is Tense.FADED else "")
+        yield _at(replace(fact, assertion=Assertion.ABSENT, doubt=doubt), since_ended(time))
+
+
+def _is_local(fact: Fact, passage: Passage, index: int, terminology: Terminology) -> bool:
+    """Whether a denial speaks of one sample or one part of the body: "brain MRI shows no metastases"."""
+    before = passage.pieces[max(0, index - 4 * _REACH) : index]
+    if any(not words("sample").isdisjoint(piece.words) for piece in before):
+        return True
+    placed = any(piece.kind in (Kind.ANATOMY, Kind.PROCEDURE) or piece.word == ":" for piece in before)
+    return placed and terminology.has_trait(fact.concept, Trait.GENERIC)
+
+
+def _infections(organism: str, terminology: Terminology) -> Sequence[str]:
+    named = terminology.lookup(f"{terminology.label(organism)} infection")[:1]
+    caused = terminology.effects(organism)
+    return named or (caused if len(caused) == 1 else ())
+
+
+def _is_background(passage: Passage, index: int, terminology: Terminology) -> bool:
+    """Whether a disease may be long past though nothing says so: "with diabetes, MI and gout"."""
+    sentence = passage.sentence
+    if passage.pieces[index].kind is not Kind.CONDITION or "acute" in (
+        *passage.pieces[index].words,
+        passage.word(index - 1),
+    ):
         return False
-    if passage.sentence.section is Section.PROBLEMS:
+    if sentence.section is Section.PROBLEMS or passage.word(index + 1) in ("s / p", "status post"):
         return True
     for step in (-1, 1):
         other = index + step
@@ -125,13 +170,8 @@ def _is_background(fact: Fact, passage: Passage, index: int, terminology: Termin
             other += step
         neighbour = passage.pieces[other].lexeme if passage.word(other) and other != index + step else None
         if isinstance(neighbour, Mention) and terminology.has_trait(neighbour.concept, Trait.CHRONIC):
-            return True
+            return passage.tenses[index] is Tense.UNMARKED or passage.word(index - 1) in (",", "and")
     return False
-
-
-def _says_past(passage: Passage, index: int) -> bool:
-    before = passage.pieces[max(0, index - 3 * _REACH) : index]
-    return Sense.PAST in passage.pieces[index].own or any(Sense.PAST in piece.ahead for piece in before)
 
 
 def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminology) -> Iterator[Fact]:
@@ -139,41 +179,65 @@ def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminolog
     drug = passage.pieces[index].kind is Kind.DRUG
     course = drug or terminology.label(fact.concept).lower().rpartition(" ")[2] in words("course")
     now, past = (Relation.TAKING, Relation.TAKEN) if drug else (Relation.UNDERGOING, Relation.UNDERGONE)
+    denied = fact.assertion is Assertion.ABSENT
+    if drug and _is_analyte(passage, index):
+        return
     if tense is Tense.UNMARKED and drug and _dosed(passage, index):
         tense = Tense.CURRENT
     if tense is Tense.ALLERGIC:
-        yield replace(
-            fact,
-            relation=Relation.ALLERGIC,
-            certain=EVER if fact.assertion is Assertion.ABSENT else fact.certain,
-        )
+        yield _at(replace(fact, relation=Relation.ALLERGIC), When(EVER if denied else NOW, EVER))
     elif tense is Tense.DECLINED:
         yield replace(fact, relation=Relation.PLANNED, assertion=Assertion.HYPOTHETICAL)
     elif (tense is Tense.PLANNED and (time is None or time.window.near <= 0)) or (
         time and time.window.far < 0
     ):
         window = time.window if time and time.window.far < 0 else FUTURE
-        doubt = NARROWED if fact.assertion is Assertion.ABSENT else fact.doubt
-        yield replace(fact, relation=Relation.PLANNED, certain=None, possible=window, doubt=doubt)
-    elif fact.assertion is Assertion.ABSENT:
-        when = lacked(tense, time)
-        yield _at(replace(fact, relation=past if tense is Tense.PAST or not course else now), when)
+        yield replace(
+            fact,
+            relation=Relation.PLANNED,
+            certain=None,
+            possible=window,
+            doubt=NARROWED if denied else fact.doubt,
+        )
+    elif denied:
+        when = _denied_when(passage, index)
+        yield _at(replace(fact, relation=now if course and when.possible == NOW else past), when)
     elif course and _goes_on(passage, index, tense):
-        yield from _lasting(replace(fact, relation=now), held(tense, time, chronic=True))
+        yield from _lasting(replace(fact, relation=now), held(Tense.CURRENT, time, chronic=True))
     else:
-        unsaid = tense is Tense.UNMARKED and time is None
-        fact = replace(fact, relation=past, doubt=fact.doubt or (_UNSAID if unsaid else ""))
-        dated = time is not None and time.timing is not Timing.FOR
-        when = held(Tense.ENDED, time, chronic=False) if dated else UNDATED
-        yield _at(fact, replace(when, historical=not unsaid and tense is not Tense.BEGUN))
-        if tense is Tense.ENDED and fact.assertion is Assertion.PRESENT:
-            yield _at(replace(fact, relation=now, assertion=Assertion.ABSENT), since_ended(time))
+        yield _given(replace(fact, relation=past), tense, time)
+        yield from _ended(replace(fact, relation=now), tense, time)
+
+
+def _given(fact: Fact, tense: Tense, time: Time | None) -> Fact:
+    if tense is Tense.UNMARKED and time is None:
+        return _at(replace(fact, doubt=fact.doubt or _UNSAID), When(None, EVER))
+    if time is None or time.timing is Timing.FOR:
+        return _at(fact, When(None, EVER, historical=tense not in (Tense.CURRENT, Tense.BEGUN)))
+    # What began on a date may have gone on since.
+    window = Window(0.0 if tense is Tense.BEGUN else max(time.window.near, 0.0), time.window.far)
+    return _at(fact, When(None, window, historical=window.near > PRESENT_ILLNESS or window == EVER))
+
+
+def _is_analyte(passage: Passage, index: int) -> bool:
+    """Whether a substance is named as something measured: "ketones: none", "urea of 8.5 mmol/L"."""
+    after = [
+        piece
+        for piece in passage.pieces[index + 1 : index + 4]
+        if piece.word not in (":", "of", "was", "is", "=")
+    ]
+    if not after or passage.tenses[index] is Tense.CURRENT:
+        return False
+    value = after[0].lexeme
+    return Sense.NEGATIVE in after[0].back or (
+        isinstance(value, Quantity) and value.unit.endswith(("/L", "/dL", "/mL"))
+    )
 
 
 def _goes_on(passage: Passage, index: int, tense: Tense) -> bool:
     time = passage.times[index]
     if tense is Tense.BEGUN:
-        recent = time is None or time.timing is Timing.FOR or time.window.far <= 100
+        recent = time is None or time.timing is Timing.FOR or time.window.far <= _RECENT
         return recent and passage.sentence.section not in (Section.TREATMENTS, Section.HISTORY)
     if tense is Tense.UNMARKED:
         return (

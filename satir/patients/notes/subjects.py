@@ -4,7 +4,7 @@ A person who is only an informant or a companion ("her mother reports fever") ow
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from satir.language import Quantity, Time
 from satir.patients.notes.cues import NONE, Piece, Sense, Senses
@@ -22,6 +22,9 @@ class Owner:
     doubt: str = ""
     sex: Senses = NONE
     cue: Piece | None = None
+    aside: bool = (
+        False  # Named in passing, so that the sentence's verb is not theirs: "born to a mother with".
+    )
 
 
 PATIENT = Owner()
@@ -40,7 +43,13 @@ def owners(pieces: Sequence[Piece], default: Owner, previous: Owner, patient_sex
             if _owns_what_precedes(pieces, index):
                 _claim(pieces, index, found)
             elif _owns_what_follows(pieces, index):
-                owner, opened_at = _person(piece), depth
+                before = _preposition(pieces, index)
+                aside = (
+                    before is not None
+                    and Sense.LINK in before.ahead
+                    and _followed_by(pieces, index, ("with",))
+                )
+                owner, opened_at = replace(_person(piece), aside=aside), depth
         elif Sense.KINSHIP in piece.back:
             _claim(pieces, index, found)
         elif Sense.CLAUSE in piece.ahead and piece.ahead & _SEXES:
@@ -57,7 +66,7 @@ def _person(piece: Piece) -> Owner:
 
 
 def _returns(piece: Piece, owner: Owner) -> bool:
-    if Sense.PATIENT in piece.ahead:
+    if Sense.PATIENT in piece.ahead or (owner.aside and Sense.VERB in piece.ahead):
         return True
     unnamed = owner.cue is not None and Sense.KINSHIP in owner.cue.ahead
     return unnamed and (Sense.COMPLAINT in piece.ahead or piece.word in ("but", "who", ";", "however"))
@@ -112,7 +121,14 @@ def _followed_by(pieces: Sequence[Piece], index: int, words: tuple[str, ...]) ->
 
 def _has_something(pieces: Sequence[Piece], index: int) -> bool:
     """Whether the words after a person go on to say what that person has."""
-    for piece in pieces[index + 1 : index + _REACH]:
+    for other, piece in enumerate(pieces[index + 1 : index + _REACH], index + 1):
+        following = pieces[other + 1 : other + 3]
+        if Sense.COPULA in piece.ahead and any(
+            Sense.INFORMS in each.ahead and each.word != "found" for each in following
+        ):
+            return False
+        if Sense.AND in piece.ahead and not (following and following[0].target):
+            return False
         if piece.ahead & {Sense.INFORMS, Sense.OF, Sense.PATIENT, Sense.STOP} or piece.word in (
             ")",
             "for",
@@ -133,7 +149,7 @@ def _has_something(pieces: Sequence[Piece], index: int) -> bool:
 
 def _claim(pieces: Sequence[Piece], index: int, found: list[Owner]) -> None:
     """Give a person the names just before: "asthma and eczema in his father"."""
-    person, named = _person(pieces[index]), False
+    person, named = replace(_person(pieces[index]), sex=NONE), False
     for other in range(index - 1, max(-1, index - 2 * _REACH), -1):
         piece = pieces[other]
         if piece.ahead & {Sense.STOP, Sense.CLAUSE, Sense.VERB} or (

@@ -1,9 +1,11 @@
 """When each thing in a sentence was so: its tense by the cues, and the time phrase that belongs to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum, auto
 
 from satir.language import Grade, Time, Timing, Word
+from satir.logic.intervals import Window
 from satir.patients.notes.cues import TREATMENTS, Piece, Sense, Senses
 from satir.patients.notes.polarity import behind
 from satir.terminology import Kind
@@ -17,6 +19,7 @@ class Tense(Enum):
     PAST = auto()
     OVER = auto()
     ENDED = auto()
+    FADED = auto()  # Ended, though other words leave it open just what has.
     PLANNED = auto()
     DECLINED = auto()
     ALLERGIC = auto()
@@ -40,8 +43,8 @@ _OF_TREATMENTS = {
     Sense.PAST: Tense.PAST,
     Sense.ONSET: Tense.BEGUN,
     Sense.USING: Tense.CURRENT,
-    Sense.DONE: Tense.PAST,
-    Sense.NEGATIVE: Tense.PAST,
+    Sense.DONE: Tense.RECOUNTED,
+    Sense.NEGATIVE: Tense.RECOUNTED,
 }
 _NEW_CLAUSE = frozenset({Sense.STOP, Sense.CLAUSE})
 _BRIEF = (Tense.ENDED, Tense.OVER, Tense.DECLINED)
@@ -77,26 +80,31 @@ def _ahead(pieces: Sequence[Piece], meanings: dict[Sense, Tense]) -> list[Tense]
     found: list[Tense] = []
     tense, used = Tense.UNMARKED, False
     outer: list[Tense] = []
-    for piece in pieces:
+    for index, piece in enumerate(pieces):
         marked = _tense(piece.ahead, meanings)
+        if marked is Tense.PAST and any(
+            Sense.COMPLAINT in other.ahead for other in pieces[max(0, index - 2) : index]
+        ):
+            marked = Tense.RECOUNTED  # "Presents with a history of cough".
         if piece.word == "(":
             outer.append(tense)
         elif piece.word == ")" and outer:
             tense = outer.pop()
         elif marked:
             # "Will start", "stopped taking", "previously on": the first cue rules the second.
-            if (
-                used
-                or tense not in _GOVERNING
-                or (marked in _GOVERNING and marked is not Tense.PAST)
-                or _afresh(piece)
-            ):
+            if used or not _rules(tense, marked) or _afresh(piece):
                 tense, used = marked, False
-        elif piece.ahead & _NEW_CLAUSE or (used and _closes(piece, tense)):
+        elif piece.ahead & _NEW_CLAUSE or ((used or piece.word == "to") and _closes(piece, tense)):
             tense = Tense.UNMARKED
         used |= piece.target or piece.word == ","
         found.append(tense)
     return found
+
+
+def _rules(first: Tense, second: Tense) -> bool:
+    if first is Tense.RECOUNTED:
+        return second is Tense.CURRENT
+    return first in _GOVERNING and (second is Tense.PAST or second not in _GOVERNING)
 
 
 def _afresh(piece: Piece) -> bool:
@@ -123,8 +131,8 @@ def _look_back(pieces: Sequence[Piece], cue: int, found: list[Tense]) -> None:
         return
     for index, exact in behind(pieces, cue):
         tense = _tense(senses, _meanings(pieces[index]))
-        if tense is Tense.ENDED and not exact:
-            tense = Tense.OVER
+        if tense is Tense.ENDED and not exact and found[index] is not Tense.ENDED:
+            tense = Tense.FADED
         weak = tense in (Tense.BEGUN, Tense.CURRENT) or Sense.DONE in senses
         if tense and not (
             weak and found[index] in (Tense.PLANNED, Tense.DECLINED, Tense.ENDED, Tense.ALLERGIC)
@@ -140,15 +148,36 @@ def times(pieces: Sequence[Piece]) -> list[Time | None]:
         if isinstance(time := piece.lexeme, Time):
             if time.link or time.timing is Timing.AFTER:
                 continue
-            opens = time.words[-1] in ("of", "history", "hx", "o") or not _date_behind(
-                pieces, index, time, found
+            if time.timing is Timing.AT and index and pieces[index - 1].word == "since":
+                time = _since(time)
+            opens = time.words[-1] in ("of", "history", "hx", "o") or (
+                not _date_behind(pieces, index, time, found) and _opens_clause(pieces, index)
             )
-            leading = time if opens or (time.timing is Timing.AT and _leads_on(pieces, index)) else None
+            leading = time if opens or (time.timing is not Timing.FOR and _leads_on(pieces, index)) else None
         elif leading and _ends_lead(piece, leading):
             leading = None
         elif piece.target:
             found[index] = leading
     return found
+
+
+def _since(start: Time) -> Time:
+    near, far = max(start.window.near, 0.0), start.window.far
+    return (
+        replace(start, timing=Timing.FOR, window=Window(0.0, far), certain=Window(0.0, near))
+        if far > 0
+        else start
+    )
+
+
+def _opens_clause(pieces: Sequence[Piece], at: int) -> bool:
+    before = pieces[at - 1]
+    return (
+        at == 0
+        or before.separates
+        or bool(before.ahead & {Sense.COMPLAINT, Sense.VERB, Sense.LINK, Sense.RELATIVE})
+        or before.word in ("a", "an")
+    )
 
 
 def _leads_on(pieces: Sequence[Piece], at: int) -> bool:

@@ -10,7 +10,8 @@ from satir.patients.notes.tenses import Tense
 FUTURE = Window(-inf, 0.0)
 # What began within this many days is taken to go on, and to be part of the present illness.
 PRESENT_ILLNESS = 31
-_PAST = (Tense.PAST, Tense.OVER, Tense.ENDED)
+GONE = (Tense.OVER, Tense.ENDED, Tense.FADED)
+_PAST = (Tense.PAST, *GONE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +27,17 @@ UNDATED = When(None, EVER, historical=True)
 
 def held(tense: Tense, time: Time | None, chronic: bool) -> When:
     """When something that is affirmed was so. What is `chronic` has been so ever since."""
-    lasts = chronic and tense not in (Tense.OVER, Tense.ENDED)
+    lasts = chronic and tense not in GONE
     if time is None or time.window.far < 0:
         if lasts:
             return When(NOW, NOW if tense is Tense.CURRENT else EVER, historical=tense is Tense.PAST)
         if tense is Tense.RECOUNTED:
             return When(None, EVER)
         return UNDATED if tense in _PAST else When()
+    if time.timing is Timing.WITHIN and tense is Tense.CURRENT and time.window.near == 0:
+        return When(NOW, time.window)
     if time.timing is Timing.FOR:
-        if tense in (Tense.OVER, Tense.ENDED):
+        if tense in GONE:
             return UNDATED
         return When(time.certain or NOW, time.window, duration=_length(time))
     return _dated(tense, time, lasts)
@@ -50,7 +53,7 @@ def _dated(tense: Tense, time: Time, lasts: bool) -> When:
     window = Window(max(time.window.near, 0.0), time.window.far)
     began = tense is Tense.BEGUN and time.timing is Timing.AT and window != EVER
     if lasts or (began and window.far <= PRESENT_ILLNESS):
-        duration = Interval(window.near, window.far if began else inf) if window != EVER else None
+        duration = Interval(window.near, window.far if began else inf) if window.near > 0 or began else None
         since = Window(0.0, window.near)
         return When(since, Window(0.0, window.far), lasts and window.near > PRESENT_ILLNESS, duration)
     if tense is Tense.ENDED:
@@ -60,11 +63,7 @@ def _dated(tense: Tense, time: Time, lasts: bool) -> When:
         return When()
     if began:
         return When(None, Window(0.0, window.far), historical=False)
-    return When(
-        None,
-        window,
-        historical=window.far > PRESENT_ILLNESS and (window.near > 0 or window == EVER or tense in _PAST),
-    )
+    return When(None, window, historical=window.near > PRESENT_ILLNESS or tense in _PAST)
 
 
 def lacked(tense: Tense, time: Time | None) -> When:
