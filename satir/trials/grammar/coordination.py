@@ -21,7 +21,16 @@ _SUBSTANTIAL = NAMES | {
     Cue.ADEQUACY,
 }
 _OPENERS = (Cue.PERSON, Cue.PAST, Cue.NOT, Cue.MUST, Cue.MUST_NOT, Cue.INTENT, Cue.AGE)
-_CONTINUING = (Cue.WITH, Cue.REQUIRING, Cue.RELATED, Cue.METHOD, Cue.EXAMPLE, Cue.DEFINED, Cue.ASIDE)
+_CONTINUING = (
+    Cue.REASON,
+    Cue.WITH,
+    Cue.REQUIRING,
+    Cue.RELATED,
+    Cue.METHOD,
+    Cue.EXAMPLE,
+    Cue.DEFINED,
+    Cue.ASIDE,
+)
 _LOOKAHEAD = 12
 
 
@@ -112,6 +121,8 @@ def _ends(link: Term, host: Terms, last: Terms, gap: Terms, item: Terms) -> bool
         pregnancy = bool(having(item[:1], Cue.CONCEPT)) and not is_population(item[:1])
         cumulative = Cue.AND in cues and not kind_of(item[0]) and item[0].cue is not Cue.PAST
         return bool(having(item, Cue.NOT)) or limit or ((clause or cumulative) and not pregnancy)
+    if link.cue is Cue.REASON:
+        return False
     if link.cue in (Cue.INTENT, Cue.BLOCK, Cue.MUST_NOT, Cue.SOMEONE_ELSE):
         return (
             link.cue is not Cue.SOMEONE_ELSE and item[0].cue in (Cue.PERSON, Cue.PAST) and Cue.COMMA in cues

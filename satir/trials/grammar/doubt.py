@@ -1,12 +1,44 @@
 """Formulas for what was not read for certain."""
 
 from satir.logic.atoms import Opaque, Waived
-from satir.logic.formulas import Formula, all_of, any_of, literals
+from satir.logic.formulas import AtLeast, Formula, Not, all_of, any_of, at_least, literals, negate
 
 
 def between(strict: Formula, loose: Formula, words: str) -> Formula:
     """One of two readings, of which the first implies the second: settled only where they agree."""
-    return strict if strict == loose else any_of(strict, all_of(loose, Opaque(words)))
+    if strict == loose:
+        return strict
+    if not can_settle(strict, True):
+        return all_of(loose, Opaque(words))
+    return any_of(strict, all_of(loose, Opaque(words)) if can_settle(loose, False) else Opaque(words))
+
+
+def can_settle(formula: Formula, value: bool) -> bool:
+    """Whether facts could give the formula this value, whatever its opaque atoms are."""
+    if isinstance(formula, Not):
+        return can_settle(formula.part, not value)
+    if isinstance(formula, AtLeast):
+        settled = sum(can_settle(part, value) for part in formula.parts)
+        return settled >= (formula.count if value else len(formula.parts) - formula.count + 1)
+    return not isinstance(formula, Opaque)
+
+
+def tidy(formula: Formula) -> Formula:
+    """Merge the opaque parts of each conjunction or disjunction, so that people are asked one question."""
+    if isinstance(formula, Not):
+        return negate(tidy(formula.part))
+    if not isinstance(formula, AtLeast):
+        return formula
+    formula = at_least(formula.count, map(tidy, formula.parts))
+    if not isinstance(formula, AtLeast) or 1 < formula.count < len(formula.parts):
+        return formula
+    texts = [part.text for part in formula.parts if isinstance(part, Opaque)]
+    if len(texts) < 2:
+        return formula
+    join, word = (any_of, " or ") if formula.count == 1 else (all_of, "; ")
+    if len(texts) < 10:
+        texts = [text for text in texts if not any(text != other and text in other for other in texts)]
+    return join(*(part for part in formula.parts if not isinstance(part, Opaque)), Opaque(word.join(texts)))
 
 
 def softened(formula: Formula, words: str, demanded: bool) -> Formula:

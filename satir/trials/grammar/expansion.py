@@ -4,10 +4,12 @@ In "history of severe asthma or COPD within a year", both diseases get the histo
 is unclear whether a modifier is shared, it is: a narrower atom is harder to prove, and so rules out fewer patients.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from satir.language.lexemes import Grade, Mention
+from satir.language.lexemes import Grade, Mention, Time, Timing
+from satir.logic.intervals import Window
 from satir.terminology import Kind
 from satir.trials.grammar.coordination import is_substantial, kind_of
 from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, having
@@ -21,6 +23,7 @@ from satir.trials.grammar.tree import (
     Phrase,
     main_phrase,
     phrases,
+    terms_in,
 )
 
 # A phrase takes a neighbour's term only if it has none of its own from the same group.
@@ -54,7 +57,7 @@ def expand(node: Node) -> Node:
         case Phrase():
             return node
         case Negated():
-            return Negated(expand(node.part))
+            return Negated(_each(expand(node.part), _abstained))
         case Framed():
             return replace(node, body=expand(node.body), subject=node.subject and expand(node.subject))
         case Attached():
@@ -184,11 +187,15 @@ def _prefix(terms: Terms, receiver: Terms) -> list[Term]:
 def _suffix(terms: Terms, receiver: Terms) -> list[Term]:
     """What stands after a phrase's first name, and could stand after the one before it as well."""
     start = next((at for at, term in enumerate(terms) if term.cue in NAMES), None)
+    purpose = next((at for at, term in enumerate(terms) if at and term.text.lower() in ("for", "to")), None)
+    if purpose is not None and _is_treatment(receiver) and _is_treatment(terms[:purpose]):
+        own = any(term.text.lower() in ("for", "to") for term in receiver)
+        return having(terms, Cue.TIME, Cue.FUTURE) if own else [*terms[purpose:]]
     if start is None:
         anchored = bool(having(terms, Cue.UNREAD)) and not having(terms, Cue.NUMBER)
         return having(terms, Cue.TIME, Cue.FUTURE) + (having(terms[-1:], Cue.RELATION) if anchored else [])
-    own = having(receiver, Cue.HEAD)
-    parallel = len(own) == 1 and kind_of(own[0]) is kind_of(terms[start]) and not _is_limit(terms)
+    names = having(receiver, Cue.HEAD)
+    parallel = len(names) == 1 and kind_of(names[0]) is kind_of(terms[start]) and not _is_limit(terms)
     return [
         term if term.cue in _GROUPS else replace(term, cue=Cue.UNREAD, lexeme=None)
         for term in terms[start + 1 :]
@@ -212,6 +219,8 @@ def _restrictions(node: Node) -> list[Term]:
     """A node's restrictive tail as one unread term, for the items that may share it."""
     if not isinstance(node, Attached):
         return []
+    if node.link is Link.ASIDE and having(terms_in(node.tail), Cue.NUMBER, Cue.JUDGEMENT):
+        return [Term(Cue.UNREAD, -1, -1, node.words, "aside")]
     if node.link not in _RESTRICTIVE:
         return _restrictions(node.head)
     terms = main_phrase(node.tail).terms
@@ -232,6 +241,8 @@ def _shared_backward(parts: list[Node]) -> list[Node]:
     for at in reversed(range(len(parts) - 1)):
         donor, receiver = main_phrase(parts[at + 1]).terms, main_phrase(parts[at], last=True).terms
         tail = _restrictions(parts[at + 1]) or tail
+        if tail and tail[0].value == "aside" and len(parts) > 2:
+            tail = []
         everywhere = bool(tail) and tail[0].value == "shared"
         if not everywhere and (_starts_anew(donor) or isinstance(parts[at], Attached)):
             tail = []
@@ -273,7 +284,30 @@ def _spelled_out(example: Phrase, head: Sequence[Term], restrictions: Terms) -> 
             lent += [term for term in head if term.cue is Cue.UNREAD] + names[:-1]
         elif having(head, Cue.TREATMENT) and own and kind_of(own[0]) is Kind.CONDITION:
             lent += having(head, Cue.TREATMENT)
-        lent += restrictions
+        lent += [term for term in restrictions if term.value != "aside"]
     else:
         lent = [term for term in lent if term.cue in _WHEN]
     return main_phrase(_lend(example, lent))
+
+
+def _abstained(phrase: Phrase) -> Phrase:
+    """Under a denial, "for at least 3 months" is how long there has been none: a window, not a duration."""
+
+    def windowed(term: Term) -> Term:
+        time = term.lexeme
+        if (
+            not isinstance(time, Time)
+            or time.timing is not Timing.FOR
+            or not time.length
+            or not time.length.low > 0
+        ):
+            return term
+        if not re.search(r"(?i)least|minimum|≥|past|last|prior|before|previous", time.text):
+            return term
+        return replace(term, lexeme=replace(time, timing=Timing.WITHIN, window=Window(0.0, time.length.low)))
+
+    return Phrase(tuple(map(windowed, phrase.terms)))
+
+
+def _is_treatment(terms: Terms) -> bool:
+    return any(term.cue is Cue.TREATMENT or kind_of(term) in (Kind.DRUG, Kind.PROCEDURE) for term in terms)

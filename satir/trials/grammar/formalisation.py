@@ -9,6 +9,7 @@ from dataclasses import replace
 from satir.logic.atoms import AGE, FEMALE, MALE, Atom, Has, Opaque, Relation, Waived, Within
 from satir.logic.formulas import Formula, all_of, any_of, at_least, implies, literals, negate, rewrite
 from satir.trials.grammar.atoms import read_phrase
+from satir.trials.grammar.coordination import is_population
 from satir.trials.grammar.doubt import between, is_formal, softened
 from satir.trials.grammar.joins import join
 from satir.trials.grammar.study import Study
@@ -43,7 +44,9 @@ def formalise(node: Node, study: Study, demanded: bool) -> Formula | None:
                 return at_least(node.count, [*(formula for _, formula in parts), *unread])
             return join(node, parts, study, demanded) if parts else None
         case Framed():
-            if node.stance in (Stance.PERMITS, Stance.ADMITS):
+            if node.stance in (Stance.PERMITS, Stance.ADMITS) or (
+                node.stance is Stance.DEMANDS and not demanded
+            ):
                 return Opaque(node.words)
             held = requirement(node, study, demanded)
             return held if demanded or held is None else negate(held)
@@ -59,6 +62,8 @@ def requirement(node: Node, study: Study, inclusion: bool) -> Formula | None:
             core = core.head
         if isinstance(core.head, Framed) and core.head.stance in (Stance.PERMITS, Stance.ADMITS):
             return Opaque(f"{core.head.words} {node.words}")
+        if isinstance(core.head, Framed) and (core.head.stance is Stance.DEMANDS or inclusion):
+            return formalise(node, study, True)
     if not isinstance(node, Framed):
         formula = formalise(node, study, inclusion)
         return formula if inclusion or formula is None else negate(formula)
@@ -107,7 +112,8 @@ def _attached(node: Attached, study: Study, demanded: bool) -> Formula | None:
         case Link.RELATED:
             if _is_numeric(head) and demanded and not _is_age(head):
                 return between(all_of(head, Opaque(node.words)), any_of(head, Opaque(node.words)), node.words)
-            timed = _is_numeric(tail) or not is_formal(head)
+            incidental = demanded and not any(map(study.is_about, _concepts(tail)))
+            timed = _is_numeric(tail) or not is_formal(head) or incidental
             return all_of(head, Opaque(node.words), *([] if timed else [tail]))
         case Link.METHOD:
             return (
@@ -160,7 +166,13 @@ def _excepted(node: Attached, study: Study, demanded: bool) -> Formula | None:
         if isinstance(node.tail, Framed) or _is_numeric(head):
             return any_of(head, Opaque(node.words))
         return all_of(any_of(head, Opaque(node.words)), Opaque(f"not {node.words}"))
-    if spared is None or not is_formal(spared) or isinstance(node.tail, Framed) or _has_opaque(spared):
+    if (
+        spared is None
+        or not is_formal(spared)
+        or not is_formal(head)
+        or isinstance(node.tail, Framed)
+        or _has_opaque(spared)
+    ):
         return softened(head, node.words, demanded)
     way_out = formalise(permitted, study, True) or Opaque(node.words)
     return any_of(head, way_out) if demanded else all_of(head, negate(way_out))
@@ -208,6 +220,8 @@ def _spelled_out(node: Attached, head: Formula, tail: Formula, study: Study, dem
     """Examples, definitions, lists after a colon, and whatever else stands in brackets."""
     if not is_formal(head):
         return _defined_by(node, head, tail, demanded)
+    if node.link is Link.COLON and is_population(terms_in(node.head)) and not _is_choice(node.tail):
+        return implies(formalise(node.head, study, False) or head, tail) if demanded else all_of(head, tail)
     if _is_numeric(head) and not (_is_age(head) and node.link is not Link.ASIDE):
         return _limit_with_note(node, head, tail, demanded)
     if not is_formal(tail):
@@ -272,3 +286,7 @@ def _limit_with_note(node: Attached, head: Formula, tail: Formula, demanded: boo
         return head if not having(terms, Cue.UNREAD) else all_of(head, Opaque(node.words))
     looser = [atom for atom, _ in literals(tail) if isinstance(atom, Within)]
     return any_of(head, all_of(Opaque(node.words), any_of(*looser)) if looser else Opaque(node.words))
+
+
+def _is_choice(node: Node) -> bool:
+    return isinstance(node, Joined) and node.listed and node.join is Join.ANY

@@ -130,6 +130,8 @@ def heading(text: str) -> Heading | None:
     words = _words(front)
     sides = {Side(found.lastgroup or "") for found in _SIDE.finditer(front)}
     plain = all(word in _PHRASES["shared"] or word in _INTRODUCING for word in words)
+    if len(words) > 6 and "inclusion criteria" not in front.lower():
+        sides.discard(Side.INCLUSION)  # As in "not eligible for inclusion if".
     if sides and _titles(front, words, bool(colon), plain):
         side = Side.EXCLUSION if sides == {Side.EXCLUSION} else Side.INCLUSION
         if (

@@ -1,9 +1,10 @@
 """What "and", a comma or a list of bullets means between formulas. Writers use each for both "all" and "any"."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from satir.logic.atoms import FEMALE, MALE, Has, Measure, Waived, Within
-from satir.logic.formulas import Formula, Not, all_of, any_of, literals
+from satir.logic.atoms import AGE, FEMALE, MALE, Has, Waived, Within
+from satir.logic.formulas import AtLeast, Formula, Not, all_of, any_of, literals
 from satir.trials.grammar.doubt import between, is_formal
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, having, spell
@@ -19,8 +20,13 @@ def join(node: Joined, parts: Sequence[tuple[Node, Formula]], study: Study, dema
         return every if demanded else some
     if node.join is Join.ANY:
         return every if demanded and _are_bounds(formulas) else some
-    if _are_rivals(formulas, study):
+    grouped = sum(bool(having(terms_in(part), Cue.AGE_GROUP)) for part, _ in parts) > 1
+    if grouped or _are_rivals(formulas, study) or (not demanded and any(map(_is_in_future, node.parts))):
         return some
+    ages = sum(_limits_age(formula) and bool(having(terms_in(part), Cue.NUMBER)) for part, formula in parts)
+    if demanded and ages > 1 and not all(isinstance(f, Within) for f in formulas):
+        # A second age in one sentence is for some of the patients: "18 to 50 years, smokers up to 35".
+        return between(every, some, spell(terms_in(node)))
     if node.join is Join.ALL:
         return every
     if demanded and _are_cumulative(parts):
@@ -46,21 +52,22 @@ def _are_bounds(formulas: Sequence[Formula]) -> bool:
 
 def _are_rivals(formulas: Sequence[Formula], study: Study) -> bool:
     """Whether no patient could meet two of them: "BMI < 30 and >= 40", "children and adults"."""
-    limits: dict[Measure, list[Within]] = {}
-    concepts: list[str] = []
-    for formula in formulas:
-        for atom, holds in literals(formula):
-            if holds and isinstance(atom, Within):
-                limits.setdefault(atom.measure, []).append(atom)
-            elif holds and isinstance(atom, Has):
-                concepts.append(atom.concept)
-    apart = any(
-        not a.interval.overlaps(b.interval)
-        for own in limits.values()
-        for a, b in zip(own, own[1:], strict=False)
+    needed = [atom for formula in formulas for atom in _necessary(formula)]
+    limits = sorted(
+        (atom for atom in needed if isinstance(atom, Within)), key=lambda atom: atom.measure.concept
     )
-    pairs = zip(concepts, concepts[1:], strict=False)
-    return apart or {FEMALE, MALE} <= set(concepts) or any(study.terminology.disjoint(a, b) for a, b in pairs)
+    concepts = [atom.concept for atom in needed if isinstance(atom, Has)]
+    return (
+        any(a.measure == b.measure and not a.interval.overlaps(b.interval) for a, b in pairwise(limits))
+        or {FEMALE, MALE} <= set(concepts)
+        or any(study.terminology.disjoint(a, b) for a, b in pairwise(concepts))
+    )
+
+
+def _necessary(formula: Formula) -> Sequence[Formula]:
+    return (
+        formula.parts if isinstance(formula, AtLeast) and formula.count == len(formula.parts) else [formula]
+    )
 
 
 def _positive_concepts(formula: Formula) -> set[str]:
@@ -90,3 +97,12 @@ def _are_listed(node: Joined, formulas: Sequence[Formula], study: Study) -> bool
     if any(concepts and concepts <= states for concepts in named) and all(named):
         return True
     return sum(map(bool, named)) >= (2 if node.join is Join.COMMA else 3)
+
+
+def _limits_age(formula: Formula) -> bool:
+    return any(isinstance(atom, Within) and atom.measure.concept == AGE for atom, _ in literals(formula))
+
+
+def _is_in_future(node: Node) -> bool:
+    """Whether it is the second half of "in the last month and during the study"."""
+    return any(term.cue is Cue.FUTURE and not term.lent for term in terms_in(node))

@@ -20,7 +20,7 @@ _MARKER = re.compile(
     r"|(?P<capital>\(?[A-Z](?:\)|\.(?=\s+[A-Z])))\s*"
 )
 _INLINE_HEADING = re.compile(
-    r"(?<=\S)(?:(?<=[.;:)])|(?<=[a-z]))\s+(?=(?:(?:Key|Main|Major) )?"
+    r"(?<=\S)(?:(?<=[.;:)])|(?<=.{40}[a-z]))\s+(?=(?:(?:Key|Main|Major) )?"
     r"(?:(?:Ex|In)clusion [Cc]riteria\s*:|(?:EX|IN)CLUSION CRITERIA|Exclusions?:))"
 )
 _INLINE_MARKER = re.compile(r"\s(?=\(?(?:\d{1,2}|[a-h])[.)]\s+[^\W\d]|•|-\s+[A-Z≥≤][a-z\d])")

@@ -1,9 +1,10 @@
 """The numbers in a phrase, as limits on an age, a measurement or a count."""
 
+import re
 from dataclasses import replace
 from math import inf, isclose
 
-from satir.language import pressures, readings
+from satir.language import BLOOD_PRESSURE, pressures, readings
 from satir.language.lexemes import Form, Mention, Quantity
 from satir.logic.atoms import AGE, Measure, Within
 from satir.logic.formulas import Formula, all_of, any_of
@@ -14,7 +15,7 @@ from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, having
 
 LINES = "SATIR:lines_of_therapy"
-_PRESSURE = "SATIR:blood_pressure"
+_LINES = re.compile(r"\b(?:regimens?|lines?)\b", re.I)
 _BY_UNIT = {"pack-year": "SATIR:pack_years", "kg/m2": "SATIR:bmi"}
 _AGE_UNITS = ("year", "month", "week", "day", "hour")
 _OF_THE_PATIENT = SILENT | {
@@ -39,7 +40,13 @@ def limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formula], l
             used.add(at)
             continue
         concept, named = _measured(terms, at, term.lexeme)
-        limit = _limit(concept, term.lexeme, study, demanded) if concept else None
+        number = term.lexeme
+        bound = next((i for i in range(max(at - 5, 0), at) if terms[i].cue is Cue.BOUND), None)
+        if bound is not None and number.form is Form.VALUE:
+            value = number.interval.low
+            interval = Interval(low=value) if terms[bound].value == "low" else Interval(high=value)
+            number, named = replace(number, interval=interval, form=Form.BOUND), [*named, bound]
+        limit = _limit(concept, number, study, demanded) if concept else None
         if limit is not None:
             found.append(limit)
             used.update((at, *named))
@@ -63,6 +70,9 @@ def _measured(terms: Terms, at: int, number: Quantity) -> tuple[str | None, list
     counted = next((i for i in after if terms[i].cue is Cue.COUNT), None)
     if counted is not None and terms[counted].value == "lines" and not number.unit and not number.ordinal:
         return LINES, [counted]
+    counted = next((i for i in after[:3] if _LINES.search(terms[i].text)), None)
+    if counted is not None and not number.unit and not number.ordinal:
+        return LINES, [counted] if _concept(terms[counted]) else []
     for i in range(at - 1, max(at - 12, -1), -1):
         if concept := _concept(terms[i]):
             same = [j for j in range(max(i - 4, 0), i) if _concept(terms[j]) == concept]
@@ -93,7 +103,7 @@ def _limit(concept: str, number: Quantity, study: Study, demanded: bool) -> Form
     if number.form is Form.VALUE and concept != LINES:
         # A bare value has usually lost its comparator, or is one of a list.
         return None
-    if concept == _PRESSURE or (number.second and concept.endswith("_pressure")):
+    if concept == BLOOD_PRESSURE or (number.second and concept.endswith("_pressure")):
         halves = [Within(Measure(half), interval) for half, interval in pressures(number)]
         if not halves:
             return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from satir.trials.grammar.headings import Label, cohort_labels, heading, is_a, trailing_labels
-from satir.trials.grammar.layout import Bullet, nest, paragraphs
+from satir.trials.grammar.layout import MAX_DEPTH, Bullet, nest, paragraphs
 from satir.trials.reading import Side
 
 _EMPTY = re.compile(
@@ -15,6 +15,7 @@ _EMPTY = re.compile(
 _OR_ALONE = re.compile(r"\W*(?:and/)?or\W*$", re.I)
 _OR_AFTER = re.compile(r"[\s,;]\(?(?:and/)?or[\s,;:.)]*$", re.I)
 _OR_BEFORE = re.compile(r"\W*or\b", re.I)
+_CHOICE = re.compile(r"\b(?:one|two|three|[1-3]|any|either)(?: or more)? of (?:the )?following", re.I)
 _AFRESH = re.compile(
     r"(?:(?:the )?(?:patients?|subjects?|participants?) )?(?:must |has |have )*(?:ECOG|Eastern Coop|Karnofsky|"
     r"life expectancy|adequate|signed|written|willing|able to|ability to|informed consent|pregnan)",
@@ -122,6 +123,8 @@ def _items(bullets: list[Bullet], scope: Item) -> Iterator[Item]:
         inner = (
             _labelled(front, scope) if rest or bullet.leads or bullet.children or not bullet.marker else None
         )
+        if rest and inner == scope and not is_a("topic", front):
+            bullet = replace(bullet, text=rest)
         if inner is None or (rest and inner == scope):
             run.append(bullet)
             continue
@@ -149,18 +152,18 @@ def _labelled(front: str, scope: Item) -> Item | None:
     return None if labels is None else replace(scope, cohorts=labels)
 
 
-def _grouped(bullets: list[Bullet], scope: Item) -> list[Item]:
+def _grouped(bullets: list[Bullet], scope: Item, depth: int = 0) -> list[Item]:
     """Make items of siblings, joining those that "or" links."""
     groups: list[list[Item]] = []
     linked = False
-    for bullet in _adopt(bullets):
+    for bullet in _adopt(bullets, scope.side) if depth < MAX_DEPTH else bullets:
         if _OR_ALONE.match(bullet.text):
             linked = True
             if not bullet.children:
                 continue
-        elif _EMPTY.match(bullet.text) and not bullet.children:
+        children = tuple(_grouped(bullet.children, scope, depth + 1))
+        if not children and (_EMPTY.match(bullet.text) or is_a("measure", bullet.text)):
             continue
-        children = tuple(_grouped(bullet.children, scope))
         item = replace(scope, text=bullet.text, children=children)
         item = replace(item, cohorts=trailing_labels(bullet.text) or scope.cohorts)
         if groups and (linked or _OR_BEFORE.match(bullet.text)):
@@ -172,14 +175,25 @@ def _grouped(bullets: list[Bullet], scope: Item) -> list[Item]:
     return [group[0] if len(group) == 1 else replace(scope, children=tuple(group)) for group in groups]
 
 
-def _adopt(bullets: list[Bullet]) -> list[Bullet]:
+def _adopt(bullets: list[Bullet], side: Side) -> list[Bullet]:
     """Give a lead-in with nothing under it the siblings that follow, as far as they could be its list."""
     kept: list[Bullet] = []
     adopter: Bullet | None = None
     for bullet in bullets:
-        if adopter and not bullet.leads and not (adopter.children and _AFRESH.match(bullet.text)):
+        if (
+            adopter
+            and not (adopter.children and _AFRESH.match(bullet.text))
+            and (
+                not bullet.leads
+                or not adopter.children
+                or (_CHOICE.search(adopter.text) and side is Side.INCLUSION)
+            )
+        ):
             adopter.children.append(bullet)
             continue
-        adopter = replace(bullet, children=[]) if bullet.text.endswith(":") and not bullet.children else None
+        announcing = bullet.leads or (
+            bullet.marker == "run-on" and ":" in bullet.text and _CHOICE.search(bullet.text)
+        )
+        adopter = replace(bullet, children=[]) if announcing and not bullet.children else None
         kept.append(adopter or bullet)
     return kept

@@ -12,7 +12,16 @@ Every term ends in a phrase or shapes the tree. What nests too deeply becomes on
 from collections.abc import Sequence
 from dataclasses import replace
 
-from satir.trials.grammar.coordination import coordinate, is_fresh, is_pause, is_substantial, scope_end
+from satir.language import Quantity, days
+from satir.terminology import Kind
+from satir.trials.grammar.coordination import (
+    coordinate,
+    is_fresh,
+    is_pause,
+    is_substantial,
+    kind_of,
+    scope_end,
+)
 from satir.trials.grammar.sentences import frame, is_indifference, sentences
 from satir.trials.grammar.terms import SEPARATORS, SILENT, Cue, Term, Terms, first, having, merged, spell
 from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Phrase, Stance
@@ -27,7 +36,7 @@ _LINKS = {
     Cue.DEFINED: Link.DEFINED,
 }
 _ASIDE_LINKS = {**_LINKS, Cue.EXCEPT: Link.EXCEPT, Cue.IF: Link.IF, Cue.OR: Link.ALTERNATIVE}
-_SWALLOWING = (Cue.INTENT, Cue.BLOCK, Cue.SOMEONE_ELSE, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
+_SWALLOWING = (Cue.REASON, Cue.INTENT, Cue.BLOCK, Cue.SOMEONE_ELSE, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
 
 
 def unread(terms: Terms) -> Phrase:
@@ -69,6 +78,8 @@ class Parser:
         return nodes[0] if nodes else Phrase(())
 
     def _sentence(self, terms: Terms, depth: int) -> Node:
+        if any(term.value == "gloss" for term in terms):
+            return unread(terms)
         found = frame(terms) if depth <= _MAX_DEPTH else None
         if not found:
             return self._expression(terms, depth + 1)
@@ -83,6 +94,8 @@ class Parser:
         opening = next((at for at, term in enumerate(terms) if term.cue not in SILENT), 0)
         if terms[opening].cue is Cue.IF or (terms[opening].cue is Cue.GUARD and len(terms) > opening + 1):
             return self._conditional(terms[opening:], depth)
+        if terms[0].text.lower() in ("for", "in", "among") and first(terms[:12], Cue.COMMA, Cue.COLON):
+            return self._conditional(terms, depth)
         at = first(terms, Cue.COLON, Cue.STOP)
         if at is not None and terms[at].cue is Cue.COLON:
             return self._listing(terms[:at], terms[at + 1 :], depth)
@@ -187,6 +200,10 @@ class Parser:
                 if not is_pause(terms, at, own):
                     break
                 term = replace(term, cue=Cue.FILLER)
+            elif _starts_a_treatment(terms, at, own):
+                end = scope_end([*terms[:at], replace(term, cue=Cue.WITH), *terms[at + 1 :]], at, own)
+                tail = self._items(terms[at:end], depth)
+                return Attached(self._phrase(own, depth), Link.WITH, tail, spell(terms[at:end])), end
             elif term.cue is Cue.NOT or term.cue in _SWALLOWING or term.cue in _LINKS:
                 substantial = is_substantial(own)
                 if term.cue is not Cue.WITH or substantial:
@@ -207,7 +224,8 @@ class Parser:
             whole = [*own, *rest]
             return Phrase((merged(whole, Cue.WAIVED if _is_waived(whole) else Cue.UNREAD),))
         if cue in _SWALLOWING:
-            kind = Cue.FILLER if cue is Cue.ALLOWED else Cue.WAIVED if _is_waived(rest) else Cue.UNREAD
+            waived = _is_waived(rest) and not rest[0].value
+            kind = Cue.FILLER if cue in (Cue.ALLOWED, Cue.REASON) else Cue.WAIVED if waived else Cue.UNREAD
             tail = Phrase((merged(rest, kind, rest[0].value),))
             if substantial and rest[0].text.lower().startswith("contra") and len(rest) < 3:
                 return unread([*own, *rest])
@@ -281,6 +299,9 @@ def _inlined(aside: Term, phrase: Terms) -> Terms:
     """An aside's terms, if they read as part of the phrase around it: a time, a sex, or its only number."""
     inner = [term for term in aside.inner if term.cue not in SILENT]
     cues = {term.cue for term in inner}
+    timed = bool(having(phrase, Cue.TIME))
+    if timed and len(inner) == 1 and isinstance(inner[0].lexeme, Quantity) and days(inner[0].lexeme):
+        return [replace(inner[0], cue=Cue.FILLER)]
     if cues <= {Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.GUARD, Cue.QUALIFIER}:
         return inner
     numbered = bool(having(phrase, Cue.NUMBER))
@@ -289,3 +310,22 @@ def _inlined(aside: Term, phrase: Terms) -> Terms:
     if cues == {Cue.NUMBER} and len(inner) == 1 and (numbered or not is_fresh(inner)):
         return [replace(inner[0], value="restated")] if numbered else inner
     return ()
+
+
+def _starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
+    """Whether a verb begins a second fact about the patient: "HIV-positive patients receiving chemotherapy"."""
+    term = terms[at]
+    verb = term.text.lower() in (
+        "on",
+        "receiving",
+        "taking",
+        "using",
+        "undergoing",
+        "treated with",
+        "scheduled",
+    )
+    treatments = {kind_of(other) for other in terms[at + 1 : at + 5]} & {Kind.DRUG, Kind.PROCEDURE}
+    described = any(
+        kind_of(other) is Kind.CONDITION or other.cue in (Cue.CONCEPT, Cue.NUMBER) for other in own
+    )
+    return verb and bool(treatments) and described and not having(own, Cue.RELATION)

@@ -7,12 +7,14 @@ from satir.logic.atoms import AGE, FEMALE, MALE, Atom, Has, Opaque, Relation, Wa
 from satir.logic.formulas import Formula, all_of, any_of, literals, rewrite
 from satir.logic.intervals import NOW, Interval
 from satir.terminology import Trait
+from satir.trials.grammar.doubt import between
 from satir.trials.grammar.requirements import Draft, with_formula
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, having
 from satir.trials.reading import Side
 
 _SEXES = (FEMALE, MALE)
+_MAX_ALTERNATIVES = 12
 
 
 def reconcile(drafts: Sequence[Draft], study: Study) -> list[Draft]:
@@ -23,7 +25,7 @@ def reconcile(drafts: Sequence[Draft], study: Study) -> list[Draft]:
     permitted = [atom for draft in drafts for atom in draft.permitted]
     both = _admits_both_sexes(drafts)
     done = []
-    for draft in drafts:
+    for draft in _as_alternatives(drafts, study):
         draft = _exempt(draft, spared, permitted, study)
         draft = _for_one_sex(draft, both, study)
         done.append(_within_registry_ages(draft, study))
@@ -148,3 +150,32 @@ def _within_registry_ages(draft: Draft, study: Study) -> Draft:
     return with_formula(
         draft, rewrite(formula, loosen), "The registry's age limits are wider than the text's."
     )
+
+
+def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
+    """Lines such as "Patients with A" and "Patients with B", for two of a trial's diseases, are two ways in."""
+    ancestors = study.terminology.ancestors
+
+    def population(draft: Draft) -> set[str]:
+        concepts = {atom.concept for atom in demanded(draft) if study.is_about(atom.concept)}
+        introduced = having(draft.terms[:3], Cue.PERSON) and " must " not in draft.requirement.text
+        return concepts if introduced or len(study.diseases) > 2 else set()
+
+    named = {at: concepts for at, draft in enumerate(drafts) if (concepts := population(draft))}
+    first = next(iter(named.values()), set())
+    apart = any(
+        not any(a in ancestors(b) or b in ancestors(a) for a in first for b in concepts)
+        for concepts in named.values()
+    )
+    if not apart or len(named) > _MAX_ALTERNATIVES:
+        return drafts
+    some = any_of(*(drafts[at].requirement.formula for at in named))
+    remark = "Other lines name other diseases, and may be alternatives to this one."
+    return [
+        with_formula(
+            draft, between(draft.requirement.formula, some, "another of the diseases is enough"), remark
+        )
+        if at in named
+        else draft
+        for at, draft in enumerate(drafts)
+    ]

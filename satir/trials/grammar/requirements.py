@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from satir.language import Scanner
 from satir.logic.atoms import Has, Opaque, Waived
 from satir.logic.formulas import TRUE, Formula, literals, waive
-from satir.trials.grammar.doubt import is_formal
+from satir.trials.grammar.doubt import is_formal, tidy
 from satir.trials.grammar.expansion import expand
 from satir.trials.grammar.formalisation import formalise, requirement
+from satir.trials.grammar.headings import is_a
 from satir.trials.grammar.outline import Item
 from satir.trials.grammar.parser import Parser, relaxes
+from satir.trials.grammar.sentences import sentences
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, first, having, terms_of
 from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Stance, terms_in
@@ -56,7 +58,11 @@ class Drafter:
 
     def _terms(self, text: str) -> list[Term]:
         if text not in self._scanned:
-            self._scanned[text] = terms_of(text, self.scanner.scan(text, self.abbreviations))
+            terms = terms_of(text, self.scanner.scan(text, self.abbreviations))
+            label, colon, _ = text.partition(":")
+            if colon and is_a("topic", label):
+                terms = [replace(t, cue=Cue.FILLER) if t.start <= len(label) else t for t in terms]
+            self._scanned[text] = terms
         return self._scanned[text]
 
     def _parser(self, item: Item) -> tuple[Parser, Terms]:
@@ -88,6 +94,8 @@ class Drafter:
             return not having(terms, Cue.MUST) and all(term.cue is Cue.BARRED for term in own)
         if not own:
             return bool(counts or having(terms, Cue.MUST))
+        if len(sentences(terms)) > 1:
+            return False
         barred = (
             Cue.NOT,
             Cue.IF,
@@ -113,7 +121,7 @@ class Drafter:
         if not inclusion and isinstance(node, Negated) and not self._names_the_disease(formula):
             return Opaque(text)  # Under this heading, "No X" is as often a demand as a bar.
         if is_formal(formula):
-            return formula
+            return tidy(formula)
         return Waived(text) if formula != TRUE and waive(formula) == TRUE else Opaque(text)
 
     def _names_the_disease(self, formula: Formula) -> bool:
@@ -136,4 +144,7 @@ class Drafter:
 def with_formula(draft: Draft, formula: Formula, remark: str) -> Draft:
     if formula == draft.requirement.formula:
         return draft
-    return replace(draft, requirement=replace(draft.requirement, formula=formula, remark=remark))
+    return replace(
+        draft,
+        requirement=replace(draft.requirement, formula=formula, remark=remark or draft.requirement.remark),
+    )

@@ -1,6 +1,7 @@
 """Where a bullet's sentences end, and whether each demands, forbids or permits."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from satir.language.lexemes import Mention
 from satir.terminology import Kind
@@ -22,7 +23,7 @@ def sentences(terms: Terms) -> list[Terms]:
     """Cut at full stops, and at semicolons that do not part a list. "Or" after either joins the two sides."""
     found: list[list[Term]] = [[]]
     listing = False
-    alternatives = any(a.cue is Cue.STOP and b.cue is Cue.OR for a, b in zip(terms, terms[1:], strict=False))
+    alternatives = any(a.cue is Cue.STOP and b.cue is Cue.OR for a, b in pairwise(terms))
     for at, term in enumerate(terms):
         following = terms[at + 1].cue if at + 1 < len(terms) else None
         if term.cue is Cue.PERIOD and following in (Cue.OR, Cue.LIST):

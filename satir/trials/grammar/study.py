@@ -24,6 +24,9 @@ class Study:
             disease in above or concept in self.terminology.ancestors(disease) for disease in self.diseases
         )
 
+    def is_cancer(self, concept: str) -> bool:
+        return self.terminology.named("neoplasm") in self.terminology.ancestors(concept)
+
     @property
     def disease(self) -> str | None:
         """What "the disease" means: the one under study of which all the others are kinds."""

@@ -66,6 +66,8 @@ class Cue(StrEnum):
     AGE = auto()
     AGE_GROUP = auto()  # Its value: the years that surely count, then those that may.
     HEALTHY = auto()
+    REASON = auto()  # What follows explains the criterion.
+    BOUND = auto()  # Makes a bare value a limit.
     HEAD = auto()  # A mention, a biomarker or a grade.
     NUMBER = auto()
     TIME = auto()

@@ -44,6 +44,7 @@ class Link(Enum):
     IF = auto()
     EXAMPLE = auto()
     DEFINED = auto()
+
     COLON = auto()  # The tail spells out the head, or is what the head's patients need.
     ASIDE = auto()  # In brackets, with no word that says why.
     ALTERNATIVE = auto()  # In brackets, after "or".

@@ -1,0 +1,165 @@
+"""The conditions and treatments that a phrase names, as atoms with their relation, window and qualifiers."""
+
+from dataclasses import replace
+
+from satir.language import Grade, Mention, Qualifier, Quantity
+from satir.logic.atoms import Aspect, Has, Measure, Opaque, Relation, Within
+from satir.logic.formulas import Formula, all_of, any_of, negate
+from satir.logic.intervals import EVER, NOW, Interval, Window
+from satir.terminology import Kind, Trait
+from satir.trials.grammar.doubt import softened
+from satir.trials.grammar.study import Study
+from satir.trials.grammar.terms import Cue, Term, having, spell
+from satir.trials.grammar.timing import timed
+from satir.trials.grammar.words import Words
+
+TREATMENTS = (Kind.DRUG, Kind.PROCEDURE)
+# Beside the bare word "disease", these can only describe the one under study.
+_COURSE = {"metastatic", "advanced", "locally advanced", "recurrent", "refractory", "relapsed or refractory"}
+_AT_LEAST_ONCE = Interval(1)
+
+
+def facts(words: Words, study: Study, demanded: bool) -> list[Formula]:
+    named = [(term, mention) for term in words.left if (mention := _clinical(term, study))]
+    if not named and (implied := _implied_disease(words, study)):
+        named = [implied]
+    if len(named) == 2 and (narrower := _narrower(named[0][1], named[1][1], study)) is not None:
+        words.drop(named.pop(1 - narrower)[0])
+    if demanded and len(named) > 2:
+        return []
+    found: list[Formula] = [Opaque(spell(words.terms))] if len(named) > 1 else []
+    for term, mention in reversed(named):
+        words.drop(term)
+        # Of two names, one describes the other ("cancer surgery"), and only the trial's own is surely wanted.
+        if len(named) == 1 or not demanded or study.is_about(mention.concept):
+            found.append(_fact(term, mention, words, study, demanded))
+    return found
+
+
+def graded(grade: Grade, concept: str) -> Formula:
+    limit = Within(Measure(concept, grade.aspect), grade.interval)
+    return limit if grade.exact else all_of(limit, Opaque(grade.text))
+
+
+def _narrower(first: Mention, second: Mention, study: Study) -> int | None:
+    """Which of two names says all that both do, as in "cisplatin chemotherapy"."""
+    if second.concept in study.terminology.ancestors(first.concept) and not second.qualifiers:
+        return 0
+    return (
+        1 if first.concept in study.terminology.ancestors(second.concept) and not first.qualifiers else None
+    )
+
+
+def _clinical(term: Term, study: Study) -> Mention | None:
+    mention, terminology = term.lexeme, study.terminology
+    if term.cue is not Cue.HEAD or not isinstance(mention, Mention):
+        return None
+    if mention.kind is Kind.ORGANISM:
+        infections = terminology.effects(mention.concept)
+        broadest = [c for c in infections if all(c in terminology.ancestors(other) for other in infections)]
+        return replace(mention, concept=broadest[0], kind=Kind.CONDITION) if broadest else None
+    if mention.kind.family is Kind.CONDITION:
+        return None if mention.concept == terminology.named("disease") else mention
+    return mention if mention.kind in TREATMENTS else None
+
+
+def _implied_disease(words: Words, study: Study) -> tuple[Term, Mention] | None:
+    """Read "metastatic disease", or a stage alone, as said of the disease under study."""
+    staged = [term for term in words.left if isinstance(term.lexeme, Grade)]
+    nouns = [term for term in words.has(Cue.DISEASE) if term.text.lower() == "disease"]
+    coursed = nouns and any(isinstance(t.lexeme, Qualifier) and t.lexeme.name in _COURSE for t in words.left)
+    others = words.has(Cue.UNREAD, Cue.OTHER, Cue.JUDGEMENT) or len(words.has(Cue.HEAD)) > len(staged)
+    if not (staged or coursed) or others or not study.disease:
+        return None
+    term = nouns[0] if nouns else replace(staged[0], lexeme=None)
+    return term, Mention(term.start, term.end, term.text, (), study.disease, Kind.CONDITION)
+
+
+def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bool) -> Formula:
+    treatment = mention.kind in TREATMENTS
+    chronic = study.terminology.has_trait(mention.concept, Trait.CHRONIC)
+    words.take(Cue.TREATMENT if treatment else Cue.DISEASE, Cue.POSITIVE, Cue.PAST, Cue.CURRENT)
+    words.drop(
+        *(
+            t
+            for t in words.left
+            if isinstance(t.lexeme, Quantity) and _is_once(t.lexeme) and t.end <= term.start
+        )
+    )
+    qualifiers = _qualifiers(mention, words, study)
+    naive = treatment and bool(words.take(Cue.NAIVE))
+    time = timed(term, words, treatment, chronic)
+    denied = words.take_non(term) or bool(words.take(Cue.NEGATIVE)) or naive or time.washout
+    wanted = demanded != denied
+    options = [
+        Has(relation, mention.concept, time.window or window, qualifiers, approximate=mention.approximate)
+        for relation, window in _relations(term, mention, words, naive or time.window is not None, wanted)
+    ]
+    parts = [any_of(*options)]
+    if time.lasting:
+        parts.append(Within(Measure(mention.concept, Aspect.DURATION), time.lasting))
+    for stage in words.left[:]:
+        if isinstance(stage.lexeme, Grade) and not treatment:
+            parts.append(graded(stage.lexeme, mention.concept))
+            words.drop(stage)
+    if wanted and qualifiers == ("untreated",) and study.is_cancer(mention.concept):
+        parts.append(negate(Has(Relation.TAKEN, study.terminology.named("chemotherapy"), EVER)))
+    formula = all_of(*parts)
+    unmarked = not having(words.terms, Cue.PAST, Cue.TIME, Cue.RELATION, Cue.CURRENT, Cue.NAIVE)
+    if treatment and unmarked and mention.concept in study.interventions:
+        formula = softened(formula, f"{term.text}, other than what the trial gives", wanted)
+    if not denied:
+        return formula
+    if not words.left:
+        return negate(formula)
+    # The words that are left may narrow what is denied, so they stand inside the denial.
+    return negate(all_of(formula, Opaque(spell(words.terms)))) if demanded else Opaque(spell(words.terms))
+
+
+def _is_once(number: Quantity) -> bool:
+    return number.interval == _AT_LEAST_ONCE and not number.unit
+
+
+def _qualifiers(mention: Mention, words: Words, study: Study) -> tuple[str, ...]:
+    names = {*mention.qualifiers}
+    names.update(term.lexeme.name for term in words.take(Cue.QUALIFIER) if isinstance(term.lexeme, Qualifier))
+    if mention.kind not in TREATMENTS and not having(words.terms, Cue.PAST, Cue.TIME):
+        terminology = study.terminology
+        dormant = terminology.has_trait(mention.concept, Trait.CHRONIC) or study.is_cancer(mention.concept)
+        if not dormant and not terminology.has_trait(mention.concept, Trait.GENERIC):
+            names.discard("active")  # What cannot lie dormant is active whenever it is present.
+    return tuple(sorted(names))
+
+
+def _relations(
+    name: Term, mention: Mention, words: Words, dated: bool, wanted: bool
+) -> list[tuple[Relation, Window]]:
+    """How the patient stands to the concept, and when if no time is given. Any one of them will do."""
+    cues = {term.value for term in having(words.terms, Cue.RELATION)}
+    past = bool(having(words.terms, Cue.PAST))
+
+    def says(value: str) -> bool:
+        words.drop(*(term for term in words.has(Cue.RELATION) if term.value == value))
+        return value in cues
+
+    if says("family_history"):
+        return [(Relation.FAMILY_HISTORY, EVER)]
+    either = bool(words.take(Cue.EITHER_SUSPECTED))
+    if mention.kind not in TREATMENTS:
+        window, suspected = EVER if past else NOW, says("suspicion")
+        if either or (suspected and wanted):
+            return [(Relation.FINDING, window), (Relation.SUSPICION, window)]
+        return [(Relation.SUSPICION if suspected else Relation.FINDING, window)]
+    if says("allergic"):
+        return [(Relation.ALLERGIC, EVER)]
+    drug = mention.kind is Kind.DRUG
+    done, doing = (Relation.TAKEN, Relation.TAKING) if drug else (Relation.UNDERGONE, Relation.UNDERGOING)
+    on = any(term.text.lower() in ("on", "under") and term.end <= name.start for term in words.terms)
+    current = on or bool(having(words.terms, Cue.CURRENT))
+    taking, taken = says("taking"), says("taken") or "failed" in cues
+    if says("planned"):
+        return [(Relation.PLANNED, NOW), *([(done, EVER)] if wanted or past else [])]
+    if dated or past or (taken and not current):
+        return [(done, EVER)]
+    now = (doing, NOW) if drug or taking or current else (done, EVER)
+    return [now, (Relation.PLANNED, NOW)] if wanted and not current and not (drug and taking) else [now]

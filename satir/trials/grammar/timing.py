@@ -1,0 +1,75 @@
+"""When a condition or a treatment must have been: a window, a duration, or a time since the last."""
+
+from dataclasses import dataclass
+from math import inf
+
+from satir.language import Quantity, Time, Timing, days
+from satir.logic.intervals import EVER, Interval, Window
+from satir.trials.grammar.terms import Cue, Term, having
+from satir.trials.grammar.words import Words
+
+_OLDEST_DURATION = 11 * 365.25  # A longer bare span beside a disease is more likely the patient's age.
+
+
+@dataclass(frozen=True, slots=True)
+class Timed:
+    window: Window | None = None
+    lasting: Interval | None = None  # Days since it began.
+    washout: bool = False  # "At least 4 weeks since": there was none in the window.
+
+
+def timed(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
+    """Take the phrase's time. One that cannot be placed is left, and the atom then covers all of the past."""
+    times = having(words.terms, Cue.TIME)
+    if not times:
+        return _bare_span(name, words, treatment, chronic)
+    time = times[0].lexeme
+    if not isinstance(time, Time) or time.age or len(times) > 1:
+        return Timed(EVER)
+    began = any(term.value == "onset" for term in words.terms) or (chronic and words.says("diagnos"))
+    found = _placed(time, times[0].start < name.start, treatment, began)
+    if found is None:
+        return Timed(None if time.timing is Timing.FOR else EVER)
+    words.take(Cue.TIME, Cue.DURATION)
+    return found
+
+
+def _placed(time: Time, leading: bool, treatment: bool, began: bool) -> Timed | None:
+    if time.link:
+        since = time.timing is Timing.BEYOND and time.link in ("since", "from", "after") and leading
+        return (
+            Timed(Window(0.0, time.window.near), washout=True) if since and treatment and not began else None
+        )
+    match time.timing:
+        case Timing.WITHIN if began:
+            return Timed(EVER, Interval(high=time.window.far))
+        case Timing.WITHIN:
+            return Timed(time.window)
+        case Timing.AT if time.length and "ago" not in time.words and not began:
+            return Timed(Window(0.0, time.length.low))
+        case Timing.BEYOND if not treatment:
+            return Timed(EVER, Interval(time.window.near))
+        case Timing.FOR if time.length and time.length.low != time.length.high:
+            return Timed(None, time.length)
+    return None
+
+
+def _bare_span(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
+    """Read "diabetes duration over 5 years" and "surgery < 3 months"."""
+    numbers = words.has(Cue.NUMBER)
+    number = numbers[0].lexeme if len(numbers) == 1 else None
+    length = days(number) if isinstance(number, Quantity) and not number.age else None
+    if not length or length.low == length.high:
+        return Timed()
+    if words.has(Cue.DURATION):
+        found = Timed(lasting=length)
+    elif words.has(Cue.UNREAD) or numbers[0].start < name.start:
+        return Timed()
+    elif length.high == inf and length.low < _OLDEST_DURATION and not treatment:
+        found = Timed(lasting=length)
+    elif length.low <= 0 and length.high < _OLDEST_DURATION and not chronic and having(words.terms, Cue.PAST):
+        found = Timed(Window(0.0, length.high))
+    else:
+        return Timed()
+    words.take(Cue.NUMBER, Cue.DURATION)
+    return found
