@@ -8,7 +8,8 @@ from satir.logic.intervals import Interval
 from satir.logic.programs import Unread, Variable
 from satir.matching.belief import Belief
 from satir.matching.case import Case, Status, Verdict
-from satir.matching.results import Assumption, Criterion, Question, Quote
+from satir.matching.request import Answer
+from satir.matching.results import Assumption, Criterion, Kind, Question, Quote
 from satir.matching.wording import spell, spell_has, spell_measure
 from satir.patients.record import Fact, Record
 from satir.terminology import Terminology
@@ -95,7 +96,14 @@ class Explanation:
             return []
         requirements = [(number, self._case.requirements[number]) for number in self.open]
         return [
-            Question(text=self._question(number), criterion=requirement.text, side=requirement.side)
+            Question(
+                text=self._question(number),
+                kind=Kind.YES_NO,
+                answer=Answer(trial="", criterion=requirement.text, value=None),
+                critical=False,
+                criterion=requirement.text,
+                side=requirement.side,
+            )
             for number, requirement in sorted(requirements, key=lambda pair: pair[1].side is Side.EXCLUSION)
         ]
 

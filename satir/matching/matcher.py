@@ -61,6 +61,10 @@ class Matcher:
         return Retriever(self.snapshot, self.terminology, encoder.Encoder(files))
 
     def match(self, patient: Patient, request: Request, today: date) -> Matches:
+        return self.work_up(patient, request, today)[1]
+
+    def work_up(self, patient: Patient, request: Request, today: date) -> tuple[Record, Matches]:
+        """The record as it was read, before any answer, and its matches."""
         self.retriever  # noqa: B018 - loading belongs to no patient's time
         clock = Stopwatch()
         with clock.stage("read"):
@@ -69,7 +73,7 @@ class Matcher:
         with clock.stage("explain"):
             matches = self.explain(record, selection)
         inferred = [each.concept for each in selection.problems if each.standing is Standing.INFERRED]
-        return Matches(
+        return record, Matches(
             patient=patient.id,
             timing_ms=clock.milliseconds(),
             matches=matches,

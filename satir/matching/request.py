@@ -1,9 +1,88 @@
-"""What a user asks of a match."""
+"""What a user asks of a match: the options, the filters, and answers about the patient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    StrictBool,
+    StrictInt,
+    model_serializer,
+    model_validator,
+)
 
 from satir.errors import SatirError
+from satir.logic.atoms import Aspect, Relation
 from satir.options import DEFAULT_CANDIDATES, DEFAULT_TOP, Objective
+from satir.trials.reading import Side
+
+
+class _Given(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Filters(_Given):
+    """Each list allows any of its members. None is on by default, and a trial that lacks a field is kept."""
+
+    statuses: tuple[str, ...] = ()  # As the registry spells them, in any case: "recruiting".
+    phases: tuple[str, ...] = ()  # "PHASE2", or just "2".
+    study_types: tuple[str, ...] = ()
+    countries: tuple[str, ...] = ()
+    near: str | None = None  # "Lyon", "Portland, Oregon" or "45.76,4.84". Alone, it only measures distances.
+    within_km: float | None = None
+
+
+class Answer(_Given):
+    """One thing that the user says of a patient. It is proof, and outranks the record.
+
+    It is about a concept (`about`), or about one trial's criterion (`trial` and `criterion`). A question's template
+    is an answer whose `value` is null, and says nothing until that is filled in.
+    """
+
+    about: str | None = Field(None, max_length=300)  # A name, such as "ECOG", or a concept's id.
+    value: StrictBool | StrictInt | float | str | None = None  # Yes or no, a number, or "9.1 g/dL", "IIIA".
+    unit: str | None = Field(None, max_length=40)
+    concept: str | None = None  # Where it is given, `about` is only a caption.
+    aspect: Aspect | None = None
+    relation: Relation | None = None
+    days_ago: tuple[float | None, float | None] | None = None  # [0, 28]: the last 4 weeks. [0, null]: ever.
+    qualifiers: tuple[str, ...] = ()
+    besides: tuple[str, ...] = ()
+    trial: str | None = None
+    criterion: str | None = None  # Its whole text. `value` says whether those words are true of the patient.
+    side: Side | None = None
+    withdraw: bool = False  # Take back what was read of the concept. A `value` then replaces it.
+    start: int | None = None  # Withdraw only the fact that starts here in the record's text.
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        if (self.trial is None) != (self.criterion is None):
+            raise ValueError('"trial" and "criterion" go together')
+        if bool(self.about or self.concept) == (self.trial is not None):
+            raise ValueError('an answer needs either "about", or "trial" and "criterion"')
+        if self.trial is not None and self.withdraw:
+            raise ValueError("only a fact can be withdrawn, not a criterion")
+        if self.start is not None and not self.withdraw:
+            raise ValueError('"start" goes with "withdraw": true')
+        if not self.withdraw and "value" not in self.model_fields_set:
+            raise ValueError('an answer needs a "value", or "withdraw": true')
+        return self
+
+    @model_serializer(mode="wrap")
+    def _briefly(self, whole: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        """Written as a person would write it, without the keys that say nothing.
+
+        A return type would replace the model's own in the JSON schema.
+        """
+        fields = type(self).model_fields
+        return {
+            name: value
+            for name, value in whole(self).items()
+            if name == "value" or getattr(self, name) != fields[name].default
+        }
 
 
 @dataclass(frozen=True)
@@ -14,6 +93,8 @@ class Request:
     trials: tuple[str, ...] = ()  # Check just these, and list them whatever the verdict.
     ineligible: bool = False
     gate: bool = True
+    filters: Filters = field(default_factory=Filters)
+    answers: tuple[Answer, ...] = ()  # Of two about the same thing, the later holds.
 
     def __post_init__(self) -> None:
         if self.top < 1:

@@ -1,11 +1,14 @@
 """What matching returns. These are the JSON's shapes too: they may gain fields, and lose none."""
 
 from datetime import date
+from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict
 
 from satir.matching.case import Status, Verdict
+from satir.matching.request import Answer
 from satir.trials.reading import Side
+from satir.trials.trial import Contact
 
 
 class Result(BaseModel):
@@ -21,6 +24,22 @@ class Quote(Result):
     origin: str | None = None  # The FHIR resource, for a bundle.
 
 
+class Kind(StrEnum):
+    """What a question's answer takes as its `value`."""
+
+    YES_NO = "yes_no"
+    NUMBER = "number"  # In the template's `unit`, or as text with another: "90 g/L".
+    TEXT = "text"  # A stage or a class: "IIIA".
+
+
+class Ask(Result):
+    """A question. Fill in the `value` of its `answer`, and hand that back."""
+
+    text: str
+    kind: Kind
+    answer: Answer
+
+
 class Criterion(Result):
     text: str
     side: Side
@@ -28,6 +47,7 @@ class Criterion(Result):
     evidence: list[Quote]
     needs: str | None = None  # For one that stands against the patient: what it was read to require.
     remark: str | None = None
+    answers: list[str] = []  # The user's answers that bear on it. `evidence` is the record's alone.
 
 
 class Assumption(Result):
@@ -39,10 +59,50 @@ class Assumption(Result):
     against: bool  # Whether it is part of why the verdict is `unlikely`.
 
 
-class Question(Result):
-    text: str
+class Question(Ask):
     criterion: str
     side: Side
+    critical: bool  # Whether it asks for something that most patients with the disease may well lack.
+
+
+class NextQuestion(Ask):
+    """One unknown, across the whole list."""
+
+    topic: str  # "ECOG performance status"
+    trials: list[str]  # The listed trials in which its answer could decide a criterion.
+
+
+class Outlook(StrEnum):
+    MAY_PASS = "may_pass"
+    PERMANENT = "permanent"
+
+
+class Obstacle(Result):
+    criterion: str
+    side: Side
+    outlook: Outlook
+    text: str  # In words: how far off the patient is, and what could change that.
+    gap: float | None = None  # From the patient's number to the nearest that would do, in `unit`.
+    unit: str | None = None
+    passes_on: date | None = None  # The day from which time alone has removed it.
+
+
+class NearMiss(Result):
+    """The fewest criteria without which the patient would not be ruled out, over all open cohorts."""
+
+    cohort: str | None
+    obstacles: list[Obstacle]
+    outlook: Outlook  # Permanent if any obstacle is.
+    passes_on: date | None  # Known only if it is for every obstacle.
+
+
+class OpenSite(Result):
+    facility: str
+    city: str
+    state: str
+    country: str
+    status: str | None  # Its own, or else its trial's.
+    distance_km: float | None  # In a straight line, if a place was given and the site has coordinates.
 
 
 class Match(Result):
@@ -59,6 +119,19 @@ class Match(Result):
     assumptions: list[Assumption]
     questions: list[Question]
     remarks: list[str]
+    phases: list[str] = []
+    study_type: str | None = None
+    site: OpenSite | None = None  # The nearest that is open. With no place given, the first.
+    open_sites: int = 0
+    contact: Contact | None = None  # That site's, or else the trial's.
+    unfiltered: list[str] = []  # Filters that could not be applied, because the record lacks the field.
+    near_miss: NearMiss | None = None  # For a trial that is ruled out.
+
+
+class Recommendation(Result):
+    trial: str | None
+    reason: str  # Why this one, or why none.
+    questions: list[Question] = []  # Its critical ones: two at most.
 
 
 class Funnel(Result):
@@ -70,6 +143,7 @@ class Funnel(Result):
     past_gate: int
     verdicts: dict[Verdict, int]  # Of those that Z3 checked.
     capped: bool  # Whether a relevant trial beyond the candidates might have been listed.
+    filtered_out: int = 0  # Relevant trials that the filters removed, before candidates were chosen.
 
 
 class Matches(Result):
@@ -79,3 +153,8 @@ class Matches(Result):
     inferred: list[str]  # Diagnoses that the record does not state, assumed for the search.
     funnel: Funnel
     warnings: list[str]
+    as_of: date | None = None
+    place: str | None = None  # What `near` was taken to mean.
+    answers: list[str] = []  # Each answer as it was understood, in order.
+    ask_next: list[NextQuestion] = []
+    recommendation: Recommendation = Recommendation(trial=None, reason="")
