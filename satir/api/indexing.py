@@ -34,6 +34,9 @@ def index(
     *,
     db: AnyPath = DEFAULT_DB,
     encoder: AnyPath | None = None,
+    terminology: AnyPath | None = None,
+    linker: bool | None = None,
+    corrections: AnyPath | None = None,
     strict: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -52,6 +55,14 @@ def index(
     chosen: dict[str, object] = {}
     if encoder is not None:
         chosen["encoder"] = _encoder_choice(str(encoder))
+    if terminology is not None:
+        chosen["terminology"] = None if terminology == "default" else str(Path(terminology).absolute())
+    if linker is not None:
+        chosen["linker"] = linker
+    if corrections is not None:
+        from satir.corrections import load
+
+        chosen["corrections"] = "" if corrections == NONE else load(Path(corrections))
     skipped: list[SatirError] = []
     changes = refresh.refresh(
         path,

@@ -24,6 +24,16 @@ def index(
         str | None,
         typer.Option(metavar="PATH", help="A folder with the sentence encoder, or none, or default."),
     ] = None,
+    terminology: Annotated[
+        str | None, typer.Option(metavar="PATH", help="An imported terminology file, or default.")
+    ] = None,
+    linker: Annotated[
+        bool | None,
+        typer.Option("--linker/--no-linker", help="Link what the dictionary misses by similarity."),
+    ] = None,
+    corrections: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Your corrections to what is read, or none.")
+    ] = None,
     strict: Strict = False,
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Worker processes. One a core by default.")
@@ -40,6 +50,9 @@ def index(
             trials or (),
             db=db,
             encoder=encoder,
+            terminology=terminology,
+            linker=linker,
+            corrections=corrections,
             strict=strict,
             workers=workers,
             scheduler=scheduler,

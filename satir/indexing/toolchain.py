@@ -23,11 +23,19 @@ class Toolchain:
     def __init__(self, choices: Choices) -> None:
         self.choices = choices
         self.terminology = choices.open_terminology()
+        self._linker = choices.open_linker(self.terminology) if choices.linker else None
         self._files = (
             None if choices.encoder == encoder.NONE else encoder.locate(choices.encoder, download=True)
         )
         self.encoder_digest = self._files.digest() if self._files else ""
-        self._version = f"{_compiler_digest()} {self.terminology.fingerprint} {self.encoder_digest}"
+        self._version = " ".join(
+            (
+                _compiler_digest(),
+                self.terminology.fingerprint,
+                self.encoder_digest,
+                self._linker.fingerprint if self._linker else "",
+            )
+        )
 
     def recipe(self, trial: str, content: str) -> str:
         """Changes with anything that could change the trial's compilation."""
@@ -50,7 +58,7 @@ class Toolchain:
 
     @cached_property
     def _reader(self) -> TrialReader:
-        return GrammarReader(self.terminology)
+        return GrammarReader(self.terminology, self._linker)
 
     @cached_property
     def _encoder(self) -> encoder.Encoder | None:
