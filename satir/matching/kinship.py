@@ -5,23 +5,17 @@ from functools import lru_cache
 from satir.terminology import Terminology
 
 
+@lru_cache(maxsize=1 << 14)
 def may_be_same(concept: str, other: str, terminology: Terminology) -> bool:
-    """True if something is a kind of both, as with "adenocarcinoma" and "lung cancer", or one is the other's spread."""
-    above = terminology.ancestors(concept)
-    if other in above or concept in terminology.ancestors(other):
+    """True if one has a kind that is the other's too ("adenocarcinoma", "lung cancer"), or may be its spread."""
+    above, above_other = terminology.ancestors(concept), terminology.ancestors(other)
+    if other in above or concept in above_other:
         return True
-    if terminology.named("metastasis") in above and terminology.named("cancer") in terminology.ancestors(
-        other
-    ):
+    if terminology.named("metastasis") in above and terminology.named("cancer") in above_other:
         return True
-    return not _kinds(concept, terminology).isdisjoint(_kinds(other, terminology))
+    return other in _above_kinds(concept, terminology) or concept in _above_kinds(other, terminology)
 
 
-@lru_cache(maxsize=4096)
-def _kinds(concept: str, terminology: Terminology) -> frozenset[str]:
-    found, waiting = {concept}, [concept]
-    while waiting:
-        new = set(terminology.children(waiting.pop())) - found
-        found |= new
-        waiting.extend(new)
-    return frozenset(found)
+@lru_cache(maxsize=1 << 12)
+def _above_kinds(concept: str, terminology: Terminology) -> frozenset[str]:
+    return frozenset().union(*map(terminology.ancestors, terminology.children(concept)))

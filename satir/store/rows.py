@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -59,7 +60,12 @@ def compilation_rows(made: Compilation) -> Rows:
     return {
         "compilations": [(made.trial, made.recipe, counts, *terms, made.vector and made.vector.hex())],
         "programs": [
-            (made.trial, number, _cohorts().dump_json((program.cohort,)).decode()[1:-1], program.smt)
+            (
+                made.trial,
+                number,
+                zlib.compress(_cohorts().dump_json((program.cohort,))[1:-1]).hex(),
+                program.smt,
+            )
             for number, program in enumerate(made.programs)
         ],
         "gate": list(_gate_rows(made.trial, made.programs)),
@@ -77,8 +83,8 @@ def _gate_rows(trial: str, programs: Sequence[Program]) -> Iterator[tuple[Any, .
                 yield trial, None, len(programs), cohort, number, len(clause), key, arm.low, arm.high
 
 
-def read_program(reading: str, smt: str) -> Program:
-    return Program(_cohorts().validate_json(f"[{reading}]")[0], smt)
+def read_program(reading: bytes, smt: str) -> Program:
+    return Program(_cohorts().validate_json(b"[%b]" % zlib.decompress(reading))[0], smt)
 
 
 @cache

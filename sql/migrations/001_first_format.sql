@@ -1,4 +1,7 @@
 -- Format 1. A new index runs every file in this folder in order; an older one runs those that it lacks.
+--
+-- Columns that are fetched a few rows at a time are left uncompressed. DuckDB would choose ZSTD for them, and
+-- then unpack thousands of rows to give one.
 
 CREATE TABLE meta (
     key VARCHAR NOT NULL,    -- format, choices, encoder, terminology, indexed
@@ -16,7 +19,7 @@ CREATE TABLE trials (
     phases VARCHAR[],
     updated DATE,
     data_date DATE,
-    record VARCHAR NOT NULL  -- JSON.
+    record VARCHAR NOT NULL USING COMPRESSION uncompressed -- JSON.
 );
 
 CREATE TABLE sites (
@@ -44,8 +47,8 @@ CREATE TABLE compilations (
 CREATE TABLE programs (
     trial VARCHAR NOT NULL,
     cohort INTEGER NOT NULL,
-    reading VARCHAR NOT NULL, -- JSON: the cohort's requirements as typed formulas.
-    smt VARCHAR NOT NULL
+    reading BLOB NOT NULL USING COMPRESSION uncompressed, -- JSON under zlib: the requirements as typed formulas.
+    smt VARCHAR NOT NULL USING COMPRESSION uncompressed
 );
 
 -- Clauses that each program implies. A row is one arm: its variable lies in [low, high], with true as 1.
@@ -73,5 +76,5 @@ CREATE TABLE arrays (
     name VARCHAR NOT NULL,
     part INTEGER NOT NULL,
     size BIGINT NOT NULL,
-    bytes BLOB NOT NULL
+    bytes BLOB NOT NULL USING COMPRESSION uncompressed
 );
