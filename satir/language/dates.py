@@ -10,6 +10,7 @@ _NAMES = "january february march april may june july august september october no
 MONTHS = {name[:length]: number for number, name in enumerate(_NAMES.split(), 1) for length in (3, 9)} | {
     "sept": 9
 }
+_MONTH_NUMBERS = frozenset(f"{month:02}" for month in range(1, 13))
 _LONGEST_MASK = 24
 
 _Day = tuple[int, int, int]  # Year, month and day; 0 for a month or a day that is not given.
@@ -74,6 +75,13 @@ def _read_numeric(tokens: Tokens, first: int, today: date | None) -> tuple[int, 
         words[first + 1] in ("/", "-") and words[first + 3] == words[first + 1] and tokens.touches(first + 4)
     ):
         stop, (a, b, c) = first + 5, words[first : first + 5 : 2]
+    elif (
+        _year(words[first])
+        and words[first + 1] == "-"
+        and tokens.touches(first + 2)
+        and words[first + 2] in _MONTH_NUMBERS
+    ):
+        return first + 3, [(_year(words[first]), int(words[first + 2]), 0)]
     elif words[first + 1] == "/" and _year(words[first + 2]) and _small(words[first]):
         return first + 3, [(_year(words[first + 2]), _small(words[first]), 0)]
     else:

@@ -22,6 +22,7 @@ _SECTION_WEIGHT = {
     Section.DIAGNOSIS: 5.0,
     Section.COMPLAINT: 3.0,
     Section.ASSESSMENT: 2.0,
+    Section.DIFFERENTIAL: 1.0,
     Section.TREATMENTS: 1.0,
     Section.PROBLEMS: -1.0,
     Section.HISTORY: -2.0,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
+from itertools import pairwise
 from math import inf
 
 from satir.language import (
@@ -19,6 +20,7 @@ from satir.language import (
     Timing,
 )
 from satir.logic.intervals import Window
+from satir.patients.notes.words import words
 from satir.resources import table
 from satir.terminology import Kind, Terminology
 
@@ -121,6 +123,7 @@ class Piece:
 class _Entry:
     looks: dict[str, Senses]
     names: str = ""
+    unless: frozenset[str] = frozenset()
 
 
 @cache
@@ -128,7 +131,8 @@ def _entries() -> PhraseTable[_Entry]:
     found: dict[str, _Entry] = {}
     for row in table("pipelines/cues/note-wordings.tsv"):
         for phrase in row["phrases"].split("|"):
-            found[phrase] = _Entry({"own": frozenset(map(Sense, row["senses"].split()))}, row["concept"])
+            senses = frozenset(map(Sense, row["senses"].split()))
+            found[phrase] = _Entry({"own": senses}, row["concept"], frozenset(row["unless"].split("|")))
     for row in table("pipelines/cues/note-cues.tsv"):
         for phrase in row["phrases"].split("|"):
             looks = found.setdefault(phrase, _Entry({})).looks
@@ -143,7 +147,15 @@ def pieces_of(lexemes: Sequence[Lexeme], terminology: Terminology) -> list[Piece
     for index, (_, entry) in enumerate(found):
         if entry:
             _aim(pieces, index, entry.looks)
-    for piece in pieces:
+    for before, piece in pairwise(pieces):
+        if before.kind in TREATMENTS and piece.word in words("treatment"):
+            # "Statin therapy" names one thing.
+            before.own, piece.target, piece.kind, piece.ahead = (
+                before.own | piece.own,
+                False,
+                None,
+                frozenset({Sense.FILLER}),
+            )
         if piece.cue and piece.cue.word == "non" and len(piece.words) > 1:
             # "Non-bloody diarrhea" is diarrhea.
             piece.name(" ".join(piece.words[1:]), NONE, terminology)
@@ -152,6 +164,7 @@ def pieces_of(lexemes: Sequence[Lexeme], terminology: Terminology) -> list[Piece
 
 def _cut(lexemes: Sequence[Lexeme], terminology: Terminology) -> Iterator[tuple[Piece, _Entry | None]]:
     entries, index = _entries(), 0
+    spoken = {word for lexeme in lexemes for word in lexeme.words}
     while index < len(lexemes):
         first = lexemes[index]
         phrase = entries.at(lexemes, index)
@@ -161,13 +174,13 @@ def _cut(lexemes: Sequence[Lexeme], terminology: Terminology) -> Iterator[tuple[
             yield Piece(first.start, first.end, first.word, first.words, first, kind, target), None
             index += 1
             continue
-        words = tuple(word for lexeme in lexemes[index : phrase.stop] for word in lexeme.words)
+        spelt = tuple(word for lexeme in lexemes[index : phrase.stop] for word in lexeme.words)
         whole = phrase.stop == index + 1 or Sense.USING in phrase.value.looks.get("ahead", NONE)
         kept = first if whole and isinstance(first, Qualifier | Mark) else None
-        piece = Piece(first.start, lexemes[phrase.stop - 1].end, " ".join(words), words, kept)
+        piece = Piece(first.start, lexemes[phrase.stop - 1].end, " ".join(spelt), spelt, kept)
         if Sense.THEN in phrase.value.looks.get("ahead", NONE):
-            piece.lexeme = Time(piece.start, piece.end, piece.word, words, Timing.AT, _EARLIER)
-        if phrase.value.names:
+            piece.lexeme = Time(piece.start, piece.end, piece.word, spelt, Timing.AT, _EARLIER)
+        if phrase.value.names and phrase.value.unless.isdisjoint(spoken):
             piece.name(phrase.value.names, phrase.value.looks["own"], terminology)
         yield piece, phrase.value
         index = phrase.stop

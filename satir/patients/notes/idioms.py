@@ -10,6 +10,7 @@ from satir.logic.intervals import Interval
 from satir.patients.notes.cues import TREATMENTS, Piece, Sense
 from satir.patients.notes.measurements import valued
 from satir.patients.notes.passages import Passage
+from satir.patients.notes.pregnancy import GESTATIONAL_AGE
 from satir.patients.notes.tenses import Tense
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact
@@ -17,7 +18,7 @@ from satir.terminology import Kind
 
 LINES = "SATIR:lines_of_therapy"
 _BY_UNIT = {"pack-year": "SATIR:pack_years", "°C": "SATIR:temperature", "°F": "SATIR:temperature"}
-_BY_NEXT_WORD = {"tall": "SATIR:height", "pregnant": "SATIR:gestational_age"}
+_BY_NEXT_WORD = {"tall": "SATIR:height", "pregnant": GESTATIONAL_AGE, "gestation": GESTATIONAL_AGE}
 _FEVER = ("fever", "fevers", "febrile", "pyrexia", "afebrile", "high fever")
 _REACH = 5
 
@@ -46,7 +47,9 @@ def _measure(passage: Passage, index: int, quantity: Quantity) -> str | None:
         return _BY_UNIT["°C"]
     if quantity.unit in _BY_UNIT and ("°" in quantity.text or quantity.unit == "pack-year"):
         return _BY_UNIT[quantity.unit]
-    return _BY_NEXT_WORD.get(passage.word(index + 1)) if quantity.unit else None
+    after = index + 1 + (passage.word(index + 1) in ("of", "'"))
+    unnamed = quantity.unit and passage.word(after) and passage.pieces[after].kind is not Kind.MEASURE
+    return _BY_NEXT_WORD.get(passage.word(after)) if unnamed and passage.word(index - 1) != "+" else None
 
 
 def _noun(passage: Passage, index: int, role: str) -> int | None:

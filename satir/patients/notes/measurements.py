@@ -120,9 +120,7 @@ def _series(passage: Passage, name: int) -> Iterator[_Value]:
             if not found and word in ("and", "/", "but"):
                 break
             earlier, led = earlier or word in words("earlier") or (word == "was" and bool(found)), True
-        elif (
-            word == "," and not found and passage.word(index + 1) not in words("connector")
-        ) or not _connects(piece):
+        elif not _carries_on(passage, name, index, bool(found)):
             break
         else:
             led |= bool(found) and found[-1].time is not None
@@ -130,6 +128,13 @@ def _series(passage: Passage, name: int) -> Iterator[_Value]:
     for value in found:
         # In an undated series the last value is the latest.
         yield replace(value, earlier=True) if value in current[:-1] else value
+
+
+def _carries_on(passage: Passage, name: int, index: int, valued: bool) -> bool:
+    word = passage.word(index)
+    if word == "," and not valued:
+        return passage.word(index + 1) in words("connector")
+    return _connects(passage.pieces[index]) or (word == ")" and passage.word(name - 1) == "(" and not valued)
 
 
 def _ends(change: Quantity) -> tuple[Quantity, Quantity]:

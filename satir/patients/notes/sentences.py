@@ -17,7 +17,7 @@ _STOP = re.compile(
     r"[.!]+[\"')\]]*\s+|(?<=\?)\s+(?!(?:Yes|No|Never)\b(?! \w))(?=[A-Z][a-z])|(?<=[a-z]{3})\.(?=[A-Z][a-z])"
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Dr|Mr|Mrs|Ms|Prof|St|[Pp]t|vs|approx|incl|esp|resp|cf|[Hh]x|[Dd]x|wt|ht)|\be\.g|\bi\.e|\by\.o)$"
+    r"(?:\b(?:Dr|Mr|Mrs|Ms|Prof|St|[Pp]t|vs|approx|incl|esp|resp|cf|[Hh]x|[Dd]x|wt|ht)|\be\.g|\bi\.e)$"
 )
 _SHORT_WORD = re.compile(r"(?:\b[A-Za-z]{1,3}|\betc|\bhep|\bdiff|\btabs?|\bstaph|\bstrep)$", re.IGNORECASE)
 _UNFINISHED = re.compile(
@@ -29,6 +29,9 @@ _ABOUT_PATIENT = re.compile(
 )
 _PRONOUN = re.compile(r"(?:s?he|his|her|i|we)\b", re.IGNORECASE)
 _IMAGING_REPORT = re.compile(r"^\W*(?:findings|technique|comparison)\s*(?::|$)", re.IGNORECASE | re.MULTILINE)
+_UNCONFIRMED = re.compile(
+    r"(?:no|none|never|not yet|unconfirmed|not confirmed|suspected|pending)\.?", re.IGNORECASE
+)
 _WRAPPED_WIDTH = 45
 
 
@@ -56,9 +59,13 @@ def sentences(note: str) -> list[Sentence]:
     """The sentences of a note, in order."""
     text = plain(note)
     background = Section.INDICATION if _IMAGING_REPORT.search(text) else Section.NARRATIVE
+    found = list(_in_sections(text))
+    meanings = {Section.BACKGROUND: background}
+    # A form may name a condition in one field, and say in another that it is not confirmed.
+    if any(each.section is Section.DIAGNOSIS and _UNCONFIRMED.fullmatch(each.text) for each in found):
+        meanings[Section.DIAGNOSIS] = Section.DIFFERENTIAL
     return [
-        replace(sentence, section=background) if sentence.section is Section.BACKGROUND else sentence
-        for sentence in _in_sections(text)
+        replace(each, section=meanings[each.section]) if each.section in meanings else each for each in found
     ]
 
 

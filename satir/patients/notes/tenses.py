@@ -126,7 +126,7 @@ def _closes(piece: Piece, tense: Tense) -> bool:
 def _look_back(pieces: Sequence[Piece], cue: int, found: list[Tense]) -> None:
     senses = pieces[cue].back
     if Sense.AFFIRMED in senses:
-        senses |= {Sense.DONE}
+        senses |= {Sense.USING if pieces[cue].word in ("yes", "y") else Sense.DONE}
     if senses.isdisjoint(_OF_CONDITIONS) and senses.isdisjoint(_OF_TREATMENTS):
         return
     for index, exact in behind(pieces, cue):
@@ -134,6 +134,8 @@ def _look_back(pieces: Sequence[Piece], cue: int, found: list[Tense]) -> None:
         if tense is Tense.ENDED and not exact and found[index] is not Tense.ENDED:
             tense = Tense.FADED
         weak = tense in (Tense.BEGUN, Tense.CURRENT) or Sense.DONE in senses
+        if Sense.AFFIRMED in senses and found[index] in (Tense.PAST, Tense.RECOUNTED):
+            continue
         if tense and not (
             weak and found[index] in (Tense.PLANNED, Tense.DECLINED, Tense.ENDED, Tense.ALLERGIC)
         ):

@@ -1,4 +1,4 @@
-"""Dates that only a note's telegraphic style makes dates: "MI 2018", "quit 1995", "2023-04: lobectomy"."""
+"""Dates that only a note's telegraphic style makes dates: "MI 2018", "quit 1995", "2023: lobectomy"."""
 
 import re
 from collections.abc import Sequence
@@ -9,15 +9,15 @@ from satir.logic.intervals import Window
 from satir.patients.notes.cues import Piece
 from satir.terminology import Kind
 
-_YEAR = re.compile(r"(19[3-9]\d|20\d\d)(?:-(?:0[1-9]|1[0-2]))?")
+_YEAR = re.compile(r"19[3-9]\d|20\d\d")
 
 
 def date_years(pieces: Sequence[Piece], today: date) -> None:
     """Make a time of each bare year that opens an entry or follows an event."""
     for index, piece in enumerate(pieces):
         written = _YEAR.fullmatch(piece.lexeme.text) if isinstance(piece.lexeme, Quantity) else None
-        if written and int(written[1]) <= today.year and _is_dating(pieces, index):
-            year = int(written[1])
+        if written and int(written[0]) <= today.year and _is_dating(pieces, index):
+            year = int(written[0])
             window = Window(max((today - date(year, 12, 31)).days, 0), (today - date(year, 1, 1)).days)
             piece.lexeme = Time(piece.start, piece.end, written[0], piece.words, Timing.AT, window)
 
