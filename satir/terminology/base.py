@@ -7,7 +7,9 @@ or term, so it takes milliseconds at any size. A concept's row in every array is
 import json
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import marisa_trie
 
@@ -27,30 +29,50 @@ def inverse(relation: str) -> str:
     return f"{relation}.inverse"
 
 
+def digest_of(path: Path) -> str:
+    """What tells one terminology file's content from another's, read from its manifest alone."""
+    with _opened(path) as (_, manifest):
+        return str(manifest["digest"])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["format"] != FORMAT:
+                raise ValueError(manifest["format"])
+            if manifest["version"] != VERSION:
+                remedy = "Upgrade SatIR" if manifest["version"] > VERSION else "Import the terminology again"
+                raise SatirError(
+                    f"{path}: terminology format {manifest['version']}, but this SatIR reads format "
+                    f"{VERSION}. {remedy}."
+                )
+            yield archive, manifest
+    except FileNotFoundError as error:
+        raise SatirError(
+            f"{path}: cannot read the terminology: there is no such file. "
+            "`satir terminology import RELEASE` makes one."
+        ) from error
+    except OSError as error:
+        raise SatirError(f"{path}: cannot read the terminology: {error.strerror}.") from error
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+        raise SatirError(f"{path}: not a SatIR terminology file, or a damaged one.") from error
+
+
 class Base:
     """The concepts of one terminology file, before any curated table is applied."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
-            with zipfile.ZipFile(path) as archive:
-                manifest = json.loads(archive.read(MANIFEST))
-                if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
-                    raise SatirError(
-                        f"{path}: terminology format {manifest['version']}, but this SatIR reads format "
-                        f"{VERSION}. Import the terminology again."
-                    )
-                tries = [marisa_trie.Trie().frombytes(archive.read(f"{name}.marisa")) for name in TRIES]
-                self._arrays = {
-                    name.removesuffix(".u32"): memoryview(archive.read(name)).cast("I")
-                    for name in archive.namelist()
-                    if name.endswith(".u32")
-                }
-                self._kinds = archive.read("kinds.u8")
-        except OSError as error:
-            raise SatirError(f"{path}: cannot read the terminology: {error.strerror}.") from error
-        except (zipfile.BadZipFile, KeyError, ValueError) as error:
-            raise SatirError(f"{path}: not a SatIR terminology file, or a damaged one.") from error
+        with _opened(path) as (archive, manifest):
+            tries = [marisa_trie.Trie().frombytes(archive.read(f"{name}.marisa")) for name in TRIES]
+            self._arrays = {
+                name.removesuffix(".u32"): memoryview(archive.read(name)).cast("I")
+                for name in archive.namelist()
+                if name.endswith(".u32")
+            }
+            self._kinds = archive.read("kinds.u8")
         self._ids, self._labels, self.keys, self._codes = tries
         self.name: str = manifest["name"]
         self.digest: str = manifest["digest"]

@@ -24,6 +24,8 @@ BUNDLED = "snomed/built/open.terminology"
 class Terminology:
     def __init__(self, base: Base, overlays: Sequence[Overlay] = ()) -> None:
         self.name = base.name
+        self.path = base.path
+        self.digest = base.digest  # Of the file alone.
         self._base = base
         self._overlays = tuple(overlays)
         self._dictionary = Dictionary(base, overlays)
