@@ -80,6 +80,7 @@ class Opaque:
     """Words that were not understood: a free Boolean, never shared between requirements."""
 
     text: str
+    presumed: bool | None = None  # What to assume of them until someone answers. Never proof.
     kind: Literal["opaque"] = field(default="opaque", repr=False, compare=False)
 
 

@@ -6,7 +6,7 @@ enters a program, and the same few names serve every program, which keeps Z3's s
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from math import isfinite
 
@@ -21,6 +21,7 @@ class Unread:
 
     requirement: int
     text: str
+    presumed: bool | None = field(default=None, compare=False)
 
 
 Variable = Has | Measure | Unread
@@ -33,7 +34,7 @@ _ASSERTION = "(assert "
 def variable_of(atom: Has | Within | Opaque, requirement: int) -> Variable:
     if isinstance(atom, Within):
         return atom.measure
-    return Unread(requirement, atom.text) if isinstance(atom, Opaque) else atom
+    return Unread(requirement, atom.text, atom.presumed) if isinstance(atom, Opaque) else atom
 
 
 def name_variables(formulas: Iterable[Formula]) -> dict[Variable, str]:

@@ -6,6 +6,8 @@ if absent, whose time settles the atom's window. Every other belief carries a do
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 from math import isfinite
 
 from satir.language import implied_qualifiers, opposed_qualifiers
@@ -18,6 +20,7 @@ from satir.matching.kinship import may_be_same
 from satir.matching.numbers import Numbers
 from satir.matching.testimony import testimony
 from satir.patients.record import Fact
+from satir.resources import table
 from satir.terminology import Terminology, Trait
 
 _STAND_IN_STEPS = 3
@@ -107,7 +110,7 @@ def _presence(fact: Fact, atom: Has) -> Belief | None:
     if any(opposed_qualifiers(wanted, given) for wanted in missing for given in fact.qualifiers):
         return Belief(False, (fact,), f"the record calls it {', '.join(fact.qualifiers).replace('_', ' ')}")
     if missing:
-        return None
+        return _unsaid(fact, atom, missing)
     if atom.window.contains(fact.possible) or (fact.certain and atom.window.overlaps(fact.certain)):
         if atom.relation in implied(fact.relation):
             return Belief(True, (fact,), fact.doubt)
@@ -121,6 +124,20 @@ def _presence(fact: Fact, atom: Has) -> Belief | None:
     if atom.window == NOW:
         return Belief(True, (fact,), "the record has it at another time", charitable=True)
     return Belief(False, (fact,), "the record dates it outside the criterion's window")
+
+
+def _unsaid(fact: Fact, atom: Has, missing: set[str]) -> Belief | None:
+    assumed = {_unsaid_qualifiers().get(name) for name in missing}
+    doubt = f"the record does not call it {' or '.join(sorted(missing))}"
+    if "no" in assumed:
+        return Belief(False, (fact,), doubt)
+    plain = _presence(fact, replace(atom, qualifiers=())) if assumed == {"yes"} else None
+    return plain and replace(plain, doubt=plain.doubt or f"{doubt}, but that often goes unsaid")
+
+
+@cache
+def _unsaid_qualifiers() -> dict[str, str]:
+    return {row["qualifier"]: row["assumed"] for row in table("pipelines/cues/unsaid_qualifiers.tsv")}
 
 
 def _absence(fact: Fact, atom: Has) -> Belief | None:

@@ -1,9 +1,12 @@
-"""What to assume of something that an inclusion asks for and the record does not settle.
+"""What to believe of a program's variables: the evidence, and where it is silent, what silence suggests.
 
-These are assumptions: they can make a trial `unlikely`, and never `ineligible`.
+All that salience adds is assumption: it can make a trial `unlikely`, and never `ineligible`.
 """
 
+from collections.abc import Sequence
+
 from satir.logic.atoms import FEMALE, MALE, Has, Relation
+from satir.logic.programs import Unread, Variable
 from satir.matching.belief import Belief
 from satir.matching.evidence import Evidence
 from satir.terminology import Trait
@@ -12,7 +15,32 @@ from satir.trials.reading import Requirement
 _OWN = frozenset(Relation) - {Relation.FAMILY_HISTORY, Relation.BIOMARKER, Relation.PLANNED}
 
 
-def presume(atom: Has, requirement: Requirement, evidence: Evidence) -> Belief | None:
+def bind(
+    requirements: Sequence[Requirement], uses: Sequence[Sequence[tuple[Variable, bool]]], evidence: Evidence
+) -> dict[Variable, Belief]:
+    """`uses` has each requirement's variables, and whether being true helps there."""
+    wanted = {variable for each in uses for variable, positive in each if positive}
+    beliefs: dict[Variable, Belief] = {}
+    for requirement, used in zip(requirements, uses, strict=True):
+        for variable, positive in used:
+            if isinstance(variable, Unread) or variable in beliefs:
+                continue
+            belief = evidence.believe(variable)
+            if belief is None and positive and isinstance(variable, Has):
+                belief = _presume(variable, requirement, evidence)
+            if belief and (variable in wanted or not belief.charitable):
+                beliefs[variable] = belief
+        # Unread words are worth a guess only where the rest of their requirement has met the record.
+        if any(variable in beliefs for variable, _ in used):
+            for variable, _ in used:
+                if isinstance(variable, Unread) and variable.presumed is not None:
+                    beliefs[variable] = Belief(
+                        variable.presumed, doubt="the study team would have to judge this"
+                    )
+    return beliefs
+
+
+def _presume(atom: Has, requirement: Requirement, evidence: Evidence) -> Belief | None:
     terminology = evidence.terminology
     for parent, specific in requirement.stand_ins:
         if specific == atom.concept and (facts := evidence.mentions(parent)):
@@ -25,3 +53,6 @@ def presume(atom: Has, requirement: Requirement, evidence: Evidence) -> Belief |
     if atom.concept in requirement.salient or terminology.has_trait(atom.concept, Trait.SALIENT):
         return Belief(False, doubt="a record would mention it")
     return None
+
+
+presume = _presume

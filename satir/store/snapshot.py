@@ -31,7 +31,7 @@ class Snapshot:
         self._local = threading.local()
         self._connection = self._open()
         self.meta = database.read_meta(self._connection, "snapshot")
-        self.choices = Choices.model_validate_json(self.meta["choices"])
+        self.choices = Choices.load(self.meta["choices"], path)
 
     def _open(self) -> DuckDBPyConnection:
         # Queries carry a patient's facts, so none may spill to disk.
