@@ -8,16 +8,36 @@ from math import exp
 
 import numpy as np
 
+from satir.logic.atoms import Has
 from satir.matching.case import Case, Verdict
-from satir.matching.relevance import Scores
+from satir.matching.signals import Scores
 from satir.resources import table
+from satir.trials.reading import Side
 
-CASE_SIGNALS = ("unlikely",)
+CASE_SIGNALS = ("unlikely", "unconfirmed", "unmentioned", "near_exclusion")
 
 
 def case_signals(case: Case) -> dict[str, float]:
-    """What checking a trial adds to its relevance, each from 0 to 1."""
-    return {"unlikely": float(case.verdict is Verdict.UNLIKELY)}
+    """What checking a trial counts against it, each from 0 to 1."""
+    beliefs = case.proof | case.assumed
+    unmentioned = near = 0
+    confirmed = False
+    for number, requirement in enumerate(case.requirements):
+        atoms = [
+            (variable, positive) for variable, positive in case.uses[number] if isinstance(variable, Has)
+        ]
+        met = {positive for atom, positive in atoms if atom in beliefs and beliefs[atom].value is True}
+        if requirement.side is Side.EXCLUSION:
+            near += False in met and case.outlook(number) is None
+        elif any(positive for _, positive in atoms):
+            confirmed |= requirement.stated and case.outlook(number) is True
+            unmentioned += True not in met and case.outlook(number) is None
+    return {
+        "unlikely": float(case.verdict is Verdict.UNLIKELY),
+        "unconfirmed": float(not confirmed),
+        "unmentioned": min(unmentioned, 3) / 3,
+        "near_exclusion": min(near, 2) / 2,
+    }
 
 
 class Ranking:

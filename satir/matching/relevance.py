@@ -1,41 +1,42 @@
 """How much each trial has to do with a patient, before any criterion is checked.
 
-Three kinds of signal are fused: the trial's targets against the patient's problems through the terminology, BM25,
-and the sentence encoder. The last two reach notes that name no diagnosis.
+The trial's targets are matched to the patient's problems through the terminology, and its text to the note by
+BM25 and the sentence encoder. The best trials of that first pass then vote on what the note is about, and their
+verdict is searched for in turn. The objective constrains every signal.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satir.matching.differential import differential
+from satir.matching.differential import consensus, differential, hypotheses, is_diagnosed
 from satir.matching.problems import Problem, Standing, problems
+from satir.matching.signals import Scores, Searches, best
+from satir.matching.testimony import testimony
 from satir.options import Objective
 from satir.patients.record import Record
-from satir.search.document import about, under
+from satir.search.document import UNREAD, share
 from satir.search.encoder import Encoder
-from satir.search.words import stems
 from satir.store.snapshot import Snapshot
-from satir.terminology import Terminology, Trait
+from satir.terminology import Terminology
 from satir.trials.reading import Aim
 
-Scores = NDArray[np.float32]
-
-NOTE_TOKENS = 256
-_NEAREST = 1000
-_VOTERS = 30
-_STEPS_UP = 4
-_STEP_WEIGHT = 0.8
-_NARROWER = 0.7
 _AIMS = {
     Objective.TREAT_CHIEF: (Aim.TREATS, Aim.IMPROVES),
     Objective.TREAT_ANY: (Aim.TREATS, Aim.IMPROVES, Aim.PREVENTS),
     Objective.RELEVANT_TO_ANY: tuple(Aim),
 }
+_FIRST_PASS = {"words": 1.0, "meaning": 3.0, "problem_words": 1.0, "chief": 1.0, "other": 0.3, "fit": 1.0}
+_FIRST_PASS |= {"undiagnosed_fit": 1.0, "fit_words": 0.5}
+_VOTERS = 20
+_VOTE_SHARPNESS = 1.5
+_PAST = 0.6
+
+# Either of these makes a trial relevant though none of its targets is among the patient's problems.
+_CLOSE_IN_MEANING = 0.4
+_CLOSE_IN_WORDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -47,67 +48,74 @@ class Relevance:
 
 class Retriever:
     def __init__(self, snapshot: Snapshot, terminology: Terminology, encoder: Encoder | None) -> None:
-        self._snapshot, self._terminology, self._encoder = snapshot, terminology, encoder
-        self._size = len(snapshot.ids)
-        self._words = snapshot.postings("word")
-        self._concepts = snapshot.postings("concept")
-        self._vectors = snapshot.vectors() if encoder else None
+        self._snapshot, self._terminology = snapshot, terminology
+        self._search = search = Searches(snapshot, terminology, encoder)
+        self._unread = search.summed([UNREAD])
+        self._allowed = {objective: search.summed(aims) > 0 for objective, aims in _AIMS.items()}
 
     def relevance(self, record: Record, objective: Objective) -> Relevance:
-        found = problems(record.facts, self._terminology)
-        signals = {"words": self._bm25(record.affirmed), "meaning": self._cosines(record.affirmed)}
-        voters = best(signals["words"] + 2 * signals["meaning"], _VOTERS)
+        terminology, search, aims = self._terminology, self._search, _AIMS[objective]
+        stated = problems(record.facts, terminology)
+        fits = hypotheses(record, *testimony(record.facts, terminology), terminology)
+        diagnosed = is_diagnosed(stated, fits, terminology)
+        chief = [each for each in stated if each.standing is Standing.CHIEF]
+        others = [each for each in stated if each.standing is not Standing.CHIEF]
+        narrow = objective is Objective.TREAT_CHIEF and bool(chief)
+        text = _passages(record, chief) if narrow and diagnosed else record.affirmed
+        if narrow and diagnosed:
+            fits = {concept: fit for concept, fit in fits.items() if concept in _lineage(chief, terminology)}
+        fit = search.targeting(fits, aims)
+        signals = {
+            "words": search.words(text),
+            "meaning": search.meaning(text),
+            "problem_words": search.words(
+                self._names(each.fact.concept for each in (chief if narrow else stated))
+            ),
+            "chief": search.targeting(_weights(chief), aims),
+            "other": search.targeting(_weights(others), aims),
+            "fit": fit,
+            "undiagnosed_fit": search.nothing() if diagnosed else fit,
+            "fit_words": search.words(self._names(list(fits)[:2])) * max(fits.values(), default=0.0),
+        }
+        relevant = self._relevant(signals, narrow) & self._allowed[objective]
+        voters, shares = _voters(signals, relevant)
         targets = self._snapshot.targets([self._snapshot.ids[position] for position in voters])
-        found += differential(found, list(targets.values()), self._terminology)
-        for standing in Standing:
-            group = [problem for problem in found if problem.standing is standing]
-            signals[standing] = self._targeting(group, _AIMS[objective])
-        return Relevance(signals, np.ones(self._size, bool), found)
+        votes = consensus(list(zip(targets.values(), shares.tolist(), strict=True)), terminology)
+        inferred = [] if diagnosed else differential(stated, fits, votes, terminology)
+        signals["consensus"] = search.targeting(votes, aims)
+        signals["likeness"] = search.likeness(voters, shares)
+        signals["focus"] = search.summed(map(share, _lineage([*stated, *inferred], terminology)))
+        signals["unread"] = self._unread
+        relevant |= search.targeting(_weights(inferred), aims) > 0
+        return Relevance(signals, relevant, stated + inferred)
 
-    def _bm25(self, text: str) -> Scores:
-        scores = np.zeros(self._size, np.float32)
-        for stem, count in sorted(Counter(stems(text)).items()):
-            if posting := self._words.get(stem):
-                scores[posting.positions] += posting.weights * self._rarity(len(posting.positions)) * count
-        return scores / (scores.max(initial=0) or 1)
+    def _names(self, concepts: Iterable[str]) -> str:
+        return ", ".join(map(self._terminology.label, dict.fromkeys(concepts)))
 
-    def _cosines(self, text: str) -> Scores:
-        if self._encoder is None or self._vectors is None:
-            return np.zeros(self._size, np.float32)
-        positions, cosines = self._vectors.nearest(self._encoder.encode(text, NOTE_TOKENS), _NEAREST)
-        scores = np.full(self._size, cosines[-1], np.float32)
-        scores[positions] = cosines
-        return scores
-
-    def _targeting(self, group: Iterable[Problem], aims: Sequence[Aim]) -> Scores:
-        scores = np.zeros(self._size, np.float32)
-        for problem in group:
-            for concept, steps in self._terminology.broader(problem.concept).items():
-                if steps > _STEPS_UP or (steps and self._terminology.has_trait(concept, Trait.GENERIC)):
-                    continue
-                count = sum(
-                    self._concepts.count(term(aim, concept)) for aim in Aim for term in (about, under)
-                )
-                weight = problem.weight * _STEP_WEIGHT**steps * self._rarity(count) / self._rarity(0)
-                for aim in aims if count else ():
-                    terms = {about(aim, concept): weight} | (
-                        {} if steps else {under(aim, concept): weight * _NARROWER}
-                    )
-                    for term, factor in terms.items():
-                        if posting := self._concepts.get(term):
-                            at = posting.positions
-                            scores[at] = np.maximum(scores[at], posting.weights * factor)
-        return scores
-
-    def _rarity(self, count: int) -> float:
-        return log(1 + (self._size - min(count, self._size) + 0.5) / (count + 0.5))
+    @staticmethod
+    def _relevant(signals: dict[str, Scores], narrow: bool) -> NDArray[np.bool_]:
+        on_chief, on_other = signals["chief"] + signals["undiagnosed_fit"] > 0, signals["other"] > 0
+        close = (signals["meaning"] >= _CLOSE_IN_MEANING) | (signals["words"] >= _CLOSE_IN_WORDS)
+        found: NDArray[np.bool_] = on_chief | (close & ~on_other if narrow else close | on_other)
+        return found
 
 
-def best(scores: Scores, count: int | None) -> list[int]:
-    """The positions of the highest finite scores, best first. Ties go to the lower id."""
-    least = -np.inf
-    if count is not None and count < len(scores):
-        least = np.partition(scores, -count)[-count]
-    positions = np.flatnonzero((scores >= least) & np.isfinite(scores))
-    ranked: list[int] = positions[np.argsort(-scores[positions], kind="stable")][:count].tolist()
-    return ranked
+def _weights(group: Iterable[Problem]) -> dict[str, float]:
+    return {each.concept: each.weight * (_PAST if each.standing is Standing.PAST else 1) for each in group}
+
+
+def _lineage(group: Iterable[Problem], terminology: Terminology) -> set[str]:
+    return {concept for problem in group for concept in terminology.ancestors(problem.concept)}
+
+
+def _passages(record: Record, chief: Sequence[Problem]) -> str:
+    """The words that name the chief complaint, without the history around them."""
+    spans = sorted({problem.fact.quote or (problem.fact.start, problem.fact.end) for problem in chief})
+    return ". ".join(record.text[start:end] for start, end in spans)
+
+
+def _voters(signals: dict[str, Scores], relevant: NDArray[np.bool_]) -> tuple[list[int], Scores]:
+    first: Scores = np.sum([weight * signals[name] for name, weight in _FIRST_PASS.items()], axis=0)
+    voters = best(np.where(relevant, first, np.float32(-np.inf)), _VOTERS)
+    shares = np.exp(_VOTE_SHARPNESS * first[voters])
+    return voters, shares / shares.sum()

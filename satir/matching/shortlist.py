@@ -13,7 +13,7 @@ from functools import partial
 from satir.matching.case import Case, Verdict, best_case
 from satir.matching.evidence import Evidence
 from satir.matching.ranking import Ranking
-from satir.matching.relevance import Scores
+from satir.matching.signals import Scores
 from satir.store.snapshot import Snapshot
 from satir.trials.reading import Target
 

@@ -1,16 +1,22 @@
 """What the search keeps of a trial."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from math import log1p
 
+from satir.logic.atoms import Opaque
+from satir.logic.formulas import literals
 from satir.search.words import stems
 from satir.terminology import Terminology, Trait
-from satir.trials.reading import Aim, Reading, Side
+from satir.trials.reading import Aim, Cohort, Reading, Side, Target
 from satir.trials.trial import Trial
 
 TRIAL_TOKENS = 96
-_STEPS_UP = 4
-_STEP_WEIGHT = 0.8
+STEPS_UP = 4
+STEP_WEIGHT = 0.8
+UNREAD = "unread"  # Weighs a trial by how many of its inclusions ask for something that was not understood.
+_USUAL_UNREAD = 3
+_MAIN = 0.8
 
 
 def about(aim: Aim, concept: str) -> str:
@@ -21,6 +27,11 @@ def about(aim: Aim, concept: str) -> str:
 def under(aim: Aim, concept: str) -> str:
     """The term of trials that target a kind of it."""
     return f"{aim}<{concept}"
+
+
+def share(concept: str) -> str:
+    """The term that weighs a trial by how much of what it is mainly about this concept is."""
+    return f"share={concept}"
 
 
 def word_counts(trial: Trial, reading: Reading) -> Counter[str]:
@@ -45,14 +56,30 @@ def word_counts(trial: Trial, reading: Reading) -> Counter[str]:
 
 def concept_weights(reading: Reading, terminology: Terminology) -> dict[str, float]:
     weights: dict[str, float] = {}
-    for target in reading.targets:
-        terms = {about(target.aim, target.concept): target.weight}
-        for concept, steps in terminology.broader(target.concept).items():
-            if 0 < steps <= _STEPS_UP and not terminology.has_trait(concept, Trait.GENERIC):
-                terms[under(target.aim, concept)] = target.weight * _STEP_WEIGHT**steps
-        for term, weight in terms.items():
-            weights[term] = max(weight, weights.get(term, 0.0))
+    for term, weight in (*_target_terms(reading.targets, terminology), (UNREAD, _unread(reading))):
+        weights[term] = max(weight, weights.get(term, 0.0))
     return dict(sorted(weights.items()))
+
+
+def _target_terms(targets: Sequence[Target], terminology: Terminology) -> Iterator[tuple[str, float]]:
+    # A trial whose targets could not be read may have any aim.
+    yield from ((aim.value, 1.0) for aim in {target.aim for target in targets} or Aim)
+    main = {target.concept for target in targets if target.weight >= _MAIN}
+    yield from ((share(concept), 1 / len(main)) for concept in main)
+    for target in targets:
+        yield about(target.aim, target.concept), target.weight
+        for concept, steps in terminology.broader(target.concept).items():
+            if 0 < steps <= STEPS_UP and not terminology.has_trait(concept, Trait.GENERIC):
+                yield under(target.aim, concept), target.weight * STEP_WEIGHT**steps
+
+
+def _unread(reading: Reading) -> float:
+    def demands(cohort: Cohort) -> int:
+        inclusions = [each.formula for each in cohort.requirements if each.side is Side.INCLUSION]
+        unread = sum(any(isinstance(atom, Opaque) for atom, _ in literals(formula)) for formula in inclusions)
+        return unread if cohort.requirements else _USUAL_UNREAD
+
+    return log1p(min(map(demands, reading.cohorts))) / 3
 
 
 def gist(trial: Trial) -> str:

@@ -1,0 +1,112 @@
+"""How well a record fits the way that each condition usually presents, by the curated table and by HPO."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from math import inf, log
+
+from satir.logic.atoms import AGE, FEMALE, MALE
+from satir.patients.record import Assertion, Fact, Record, Subject
+from satir.resources import table
+from satir.search.words import stems
+from satir.terminology import Terminology
+
+_SENTENCE_END = re.compile(r"[.;?!]\s|\n")
+_AGES = re.compile(r"([\d.]*)-([\d.]*)")
+_HALLMARK = 2.0
+_IMPROBABLE = 0.3  # What is left of a fit when the age or the sex is wrong for it.
+_LEAST_FINDINGS = 2
+_MOST_ANNOTATED = 200  # A finding of more diseases than this points to none of them.
+_SHORTLIST = 12
+
+
+@dataclass(frozen=True, slots=True)
+class _Wording:
+    stems: frozenset[str]
+    row: int
+    finding: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class _Table:
+    rows: list[dict[str, str]]
+    wordings: dict[str, list[_Wording]]  # By one of their stems.
+
+
+def textbook_fits(record: Record, present: Iterable[Fact], terminology: Terminology) -> dict[str, float]:
+    """The best-fitting conditions, each with the summed rarity of its findings that the record has."""
+    known = _table()
+    concepts = {fact.concept for fact in present}
+    concepts |= {parent for concept in concepts for parent in terminology.parents(concept)}
+    found: dict[int, dict[int, float]] = defaultdict(dict)
+    for passage in {*_SENTENCE_END.split(record.affirmed), *map(terminology.label, concepts)}:
+        said = set(stems(passage))
+        for wording in (each for stem in said for each in known.wordings.get(stem, ()) if each.stems <= said):
+            findings = found[wording.row]
+            findings[wording.finding] = max(wording.weight, findings.get(wording.finding, 0.0))
+    sex, age = _who(record)
+    scores = {
+        row: sum(sorted(findings.values()))
+        * (1.0 if _usual(known.rows[row]["who"], sex, age) else _IMPROBABLE)
+        for row, findings in found.items()
+        if len(findings) >= _LEAST_FINDINGS
+    }
+    fits: dict[str, float] = {}
+    for row in sorted(scores, key=lambda row: (-scores[row], row))[:_SHORTLIST]:
+        for concept in terminology.lookup(known.rows[row]["condition"])[:1]:
+            fits.setdefault(concept, scores[row])
+    return fits
+
+
+def annotated_fits(findings: Iterable[str], terminology: Terminology) -> dict[str, float]:
+    """The same from HPO's annotations, which know the rare diseases."""
+    weights: dict[str, list[float]] = defaultdict(list)
+    for finding in sorted(set(findings)):
+        diseases = terminology.diseases_with(finding)
+        for disease, share in diseases.items() if len(diseases) < _MOST_ANNOTATED else ():
+            weights[disease].append(share * log(_MOST_ANNOTATED / len(diseases)))
+    return {disease: sum(each) for disease, each in weights.items() if len(each) >= _LEAST_FINDINGS}
+
+
+def _who(record: Record) -> tuple[str | None, float | None]:
+    own = [
+        fact
+        for fact in record.facts
+        if (fact.subject, fact.assertion) == (Subject.PATIENT, Assertion.PRESENT)
+    ]
+    sex = next(
+        ({FEMALE: "female", MALE: "male"}[fact.concept] for fact in own if fact.concept in (FEMALE, MALE)),
+        None,
+    )
+    return sex, next((fact.amount.interval.low for fact in own if fact.concept == AGE and fact.amount), None)
+
+
+def _usual(who: str, sex: str | None, age: float | None) -> bool:
+    if sex and {"female", "male"} & set(who.split()) - {sex}:
+        return False
+    ages = _AGES.search(who)
+    return age is None or ages is None or float(ages[1] or 0) <= age <= float(ages[2] or inf)
+
+
+@cache
+def _table() -> _Table:
+    rows = table("snomed/curated/presentations.tsv")
+    written = [(number, *each) for number, row in enumerate(rows) for each in _findings(row)]
+    stemmed = {text: frozenset(stems(text)) for text in {text for *_, text in written}}
+    conditions = Counter(words for words, _ in {(stemmed[text], row) for row, *_, text in written})
+    wordings = defaultdict(list)
+    for row, finding, weight, text in written:
+        if words := stemmed[text]:
+            rarity = log(len(rows) / (conditions[words] + 2))
+            wordings[max(words)].append(_Wording(words, row, finding, weight * rarity))
+    return _Table(rows, wordings)
+
+
+def _findings(row: dict[str, str]) -> Iterator[tuple[int, float, str]]:
+    hallmarks = row["hallmarks"].split("|")
+    for number, finding in enumerate([*hallmarks, *row["findings"].split("|")]):
+        for text in finding.split("/"):
+            yield number, _HALLMARK if number < len(hallmarks) else 1.0, text

@@ -1,0 +1,108 @@
+"""The three searches of an index. Each gives a score to every trial, by position."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satir.search.document import STEP_WEIGHT, STEPS_UP, about, under
+from satir.search.encoder import Encoder
+from satir.search.words import stems
+from satir.store.snapshot import Snapshot
+from satir.terminology import Terminology, Trait
+from satir.trials.reading import Aim
+
+Scores = NDArray[np.float32]
+
+_NOTE_TOKENS = 256
+_NEAREST = 1000
+_NARROWER = (
+    0.7  # What a trial for one kind of the patient's problem is worth beside one for the problem itself.
+)
+
+
+class Searches:
+    def __init__(self, snapshot: Snapshot, terminology: Terminology, encoder: Encoder | None) -> None:
+        self._terminology, self._encoder = terminology, encoder
+        self._size = len(snapshot.ids)
+        self._words = snapshot.postings("word")
+        self._concepts = snapshot.postings("concept")
+        self._vectors = snapshot.vectors() if encoder else None
+
+    def nothing(self) -> Scores:
+        return np.zeros(self._size, np.float32)
+
+    def words(self, text: str) -> Scores:
+        """BM25, as a share of the best trial's."""
+        scores = self.nothing()
+        for stem, count in sorted(Counter(stems(text)).items()):
+            if posting := self._words.get(stem):
+                scores[posting.positions] += posting.weights * (self._rarity(len(posting.positions)) * count)
+        return scores / (scores.max(initial=0) or 1)
+
+    def meaning(self, text: str) -> Scores:
+        """The cosine to the text, or nothing without an encoder."""
+        return self._near(self._encoder.encode(text, _NOTE_TOKENS)) if self._encoder else self.nothing()
+
+    def likeness(self, positions: Sequence[int], weights: Scores) -> Scores:
+        """The cosine to the weighted mean of some trials."""
+        if self._vectors is None or not positions:
+            return self.nothing()
+        mean = np.sum(self._vectors.at(np.array(positions)) * weights[:, None], axis=0)
+        return self._near(mean / np.sqrt(np.square(mean).sum()))
+
+    def targeting(self, concepts: Mapping[str, float], aims: Sequence[Aim]) -> Scores:
+        """The best match of a trial's targets to the weighted concepts: near in the terminology, and rare."""
+        scores = self.nothing()
+        for term, weight in self._target_terms(concepts, aims).items():
+            if posting := self._concepts.get(term):
+                scores[posting.positions] = np.maximum(scores[posting.positions], posting.weights * weight)
+        return scores
+
+    def summed(self, terms: Iterable[str]) -> Scores:
+        scores = self.nothing()
+        for posting in filter(None, map(self._concepts.get, sorted(terms))):
+            scores[posting.positions] += posting.weights
+        return scores
+
+    def _target_terms(self, concepts: Mapping[str, float], aims: Sequence[Aim]) -> dict[str, float]:
+        reached: dict[str, float] = {}
+        for given, weight in concepts.items():
+            for concept, steps in self._terminology.broader(given).items():
+                if not steps or (
+                    steps <= STEPS_UP and not self._terminology.has_trait(concept, Trait.GENERIC)
+                ):
+                    reached[concept] = max(weight * STEP_WEIGHT**steps, reached.get(concept, 0.0))
+        terms = {}
+        for concept, weight in reached.items():
+            if count := sum(
+                self._concepts.count(term(aim, concept)) for aim in Aim for term in (about, under)
+            ):
+                rarity = self._rarity(count) / self._rarity(0)
+                terms |= {about(aim, concept): weight * rarity for aim in aims}
+                if concept in concepts:
+                    terms |= {under(aim, concept): concepts[concept] * rarity * _NARROWER for aim in aims}
+        return terms
+
+    def _near(self, vector: Scores) -> Scores:
+        if self._vectors is None:
+            return self.nothing()
+        positions, cosines = self._vectors.nearest(vector, _NEAREST)
+        scores = np.full(self._size, cosines[-1], np.float32)
+        scores[positions] = cosines
+        return scores
+
+    def _rarity(self, count: int) -> float:
+        return log(1 + (self._size - min(count, self._size) + 0.5) / (count + 0.5))
+
+
+def best(scores: Scores, count: int | None) -> list[int]:
+    """The positions of the highest finite scores, best first. Ties go to the lower id."""
+    positions = np.flatnonzero(np.isfinite(scores))
+    if count is not None and count < len(positions):
+        finite = scores[positions]
+        positions = positions[finite >= np.partition(finite, -count)[-count]]
+    ranked: list[int] = positions[np.argsort(-scores[positions], kind="stable")][:count].tolist()
+    return ranked
