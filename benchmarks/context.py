@@ -2,8 +2,9 @@
 
     python -m benchmarks.context labels/context.tsv [--half tuning|checking] [--errors]
 
-A sentence is scored only where a fact overlaps its marked phrase, and that coverage is reported. The cues were
-tuned on the file's odd rows; the even ones check them.
+A sentence is scored only where a fact overlaps its marked phrase, and that coverage is reported.
+"Cue outside" scores negation again without the phrases that hold their own denial, such as "afebrile".
+The cues were tuned on the file's odd rows; the even ones check them.
 """
 
 import argparse
@@ -68,13 +69,27 @@ def marked_fact(case: Case, reader: RuleReader) -> Fact | None:
     )
 
 
+def denies_itself(case: Case, fact: Fact) -> bool:
+    """Whether the denial lies inside the marked phrase. The kit calls "afebrile" affirmed: it is fever, absent."""
+    start, end = fact.quote or (fact.start, fact.end)
+    return (
+        fact.assertion is Assertion.ABSENT
+        and case.span is not None
+        and case.span[0] <= start
+        and end <= case.span[1]
+    )
+
+
 def report(cases: Sequence[Case], reader: RuleReader, errors: bool) -> None:
-    scored = [(case, fact) for case in cases if (fact := marked_fact(case, reader))]
+    covering = [(case, fact) for case in cases if (fact := marked_fact(case, reader))]
     print(
-        f"A fact overlaps the marked phrase in {len(scored)} of {len(cases)} ({len(scored) / len(cases):.1%})"
+        f"A fact overlaps the marked phrase in {len(covering)} of {len(cases)} ({len(covering) / len(cases):.1%})"
     )
     print(f"{'':16}{'labelled':>9}{'covered':>9}{'precision':>11}{'recall':>8}{'F1':>7}")
-    for aspect, holds in ASPECTS.items():
+    outside = [(case, fact) for case, fact in covering if not denies_itself(case, fact)]
+    rows = [(aspect, aspect, covering) for aspect in ASPECTS]
+    for title, aspect, scored in [rows[0], ("  cue outside", "negated", outside), *rows[1:]]:
+        holds = ASPECTS[aspect]
         right = sum(holds(fact) and aspect in case.labels for case, fact in scored)
         said = sum(holds(fact) for _, fact in scored)
         covered = sum(aspect in case.labels for case, _ in scored)
@@ -84,7 +99,7 @@ def report(cases: Sequence[Case], reader: RuleReader, errors: bool) -> None:
             right / max(covered, 1),
             2 * right / max(said + covered, 1),
         )
-        print(f"{aspect:16}{labelled:9}{covered:9}{precision:11.3f}{recall:8.3f}{f1:7.3f}")
+        print(f"{title:16}{labelled:9}{covered:9}{precision:11.3f}{recall:8.3f}{f1:7.3f}")
         for case, fact in scored if errors else ():
             if holds(fact) != (aspect in case.labels):
                 marked = f"{case.sentence[: fact.start]}[{case.sentence[fact.start : fact.end]}]{case.sentence[fact.end :]}"

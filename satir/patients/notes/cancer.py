@@ -19,6 +19,7 @@ _PLATINUM_FREE = 6 * DAYS["month"]
 _TNM = re.compile(
     r"\b[cpy]{0,2}T(?:[0-4][a-d]?|is|[xX])[ ,]{0,2}[cp]?N(?P<nodes>[0-3xX])[a-c]?(?:[ ,]{0,2}[cp]?M(?P<distant>[01xX])[a-d]?)?\b"
 )
+_STAINED = {"er": "estrogen receptor", "pr": "progesterone receptor", "pd - l 1": "PD-L1", "pdl 1": "PD-L1"}
 _REACH = 8
 
 
@@ -39,12 +40,13 @@ class Oncology:
         primary = self._primary(list(diseases.values()))
         found: list[Fact] = []
         for passage in passages:
-            found += _biomarkers(passage)
+            found += _biomarkers(passage, self._terminology)
             found += _stages(passage, diseases, primary)
             found += self._sites(passage)
             found += self._tnm(passage)
-            found += self._platinum(passage, primary)
-        found += self._sited(passages, diseases)
+            found += self._platinum(passage, primary) if primary else ()
+        if primary:
+            found += self._sited(passages, diseases)
         return list(self._with_spread(found, [*stated, *found], primary))
 
     def _is(self, fact: Fact, concept: str) -> bool:
@@ -91,7 +93,10 @@ class Oncology:
                 elif (
                     passage.polarities[index].cue is None and passage.owners[index].subject is Subject.PATIENT
                 ):
-                    named = self._terminology.label(fact.concept).lower().split() if fact else piece.words
+                    mention = piece.lexeme if piece.target and isinstance(piece.lexeme, Mention) else None
+                    named = (
+                        self._terminology.label(mention.concept).lower().split() if mention else piece.words
+                    )
                     lesion = fact or not words("growth").isdisjoint(
                         word
                         for other in passage.pieces[max(0, index - 4) : index + 3]
@@ -137,7 +142,7 @@ class Oncology:
                     denied = replace(fact, assertion=Assertion.ABSENT, doubt="so it was at staging")
                     yield denied if rank == "0" else replace(fact, certain=None, possible=EVER)
 
-    def _platinum(self, passage: Passage, primary: Fact | None) -> Iterator[Fact]:
+    def _platinum(self, passage: Passage, primary: Fact) -> Iterator[Fact]:
         """A relapse within six months of platinum is resistant, and a later one sensitive."""
         relapsed = False
         for index, piece in enumerate(passage.pieces):
@@ -146,8 +151,7 @@ class Oncology:
             )
             time = piece.lexeme
             if not (
-                primary
-                and relapsed
+                relapsed
                 and isinstance(time, Time)
                 and time.length
                 and time.link in ("after", "of", "from", "since")
@@ -212,7 +216,7 @@ class Oncology:
             )
 
 
-def _biomarkers(passage: Passage) -> Iterator[Fact]:
+def _biomarkers(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
     for index, piece in enumerate(passage.pieces):
         marker, polarity = piece.lexeme, passage.polarities[index]
         if isinstance(marker, Biomarker):
@@ -223,12 +227,9 @@ def _biomarkers(passage: Passage) -> Iterator[Fact]:
         elif piece.target and isinstance(marker, Mention) and marker.kind is Kind.GENE and polarity.cue:
             # A bare name has a status only from a cue: "negative for EGFR, ALK and ROS1".
             fact, status = passage.fact(index, marker.concept), Status.POSITIVE
-        elif (
-            isinstance(marker, Mention)
-            and marker.kind is Kind.GENE
-            and (stained := _staining(passage, index))
-        ):
-            fact, status = passage.fact(index, marker.concept, stained[1]), stained[0]
+        elif piece.word in _STAINED and (stained := _staining(passage, index)):
+            concept = terminology.named(_STAINED[piece.word], Kind.GENE)
+            fact, status = passage.fact(index, concept, stained[1]), stained[0]
         else:
             continue
         if status is Status.UNKNOWN or (

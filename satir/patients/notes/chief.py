@@ -47,13 +47,19 @@ class _Place:
 def mark_chief(facts: Sequence[Fact], passages: Sequence[Passage], terminology: Terminology) -> list[Fact]:
     """The same facts, with `chief` set on the few that the note is about."""
     places = dict(_places(passages))
-    problems = [fact for fact in facts if fact.start in places and _is_problem(fact)]
+    problems = [
+        fact
+        for fact in facts
+        if fact.start in places
+        and _is_problem(fact)
+        and terminology.label(fact.concept).lower() not in words("circumstance")
+    ]
     first = min((places[fact.start].sentence for fact in problems), default=0)
     placed = [
         (fact, replace(places[fact.start], sentence=places[fact.start].sentence - first)) for fact in problems
     ]
     diagnoses = _diagnoses(placed, terminology)
-    chosen = {*diagnoses, *_complaints(placed, terminology)}
+    chosen = {*diagnoses, *_complaints(placed, bool(diagnoses), terminology)}
     if not chosen:
         chosen = {fact for fact, _ in placed if not fact.historical and not _is_generic(fact, terminology)}
         chosen = set(sorted(chosen, key=lambda fact: fact.start)[:1])
@@ -105,12 +111,16 @@ def _places(passages: Sequence[Passage]) -> Iterator[tuple[int, _Place]]:
                 diagnosed &= piece.kind is not Kind.CONDITION
 
 
-def _complaints(placed: Sequence[tuple[Fact, _Place]], terminology: Terminology) -> list[Fact]:
+def _complaints(
+    placed: Sequence[tuple[Fact, _Place]], diagnosed: bool, terminology: Terminology
+) -> list[Fact]:
     """The first things complained of, the telling ones before "fever" and "pain"."""
     stated = [(fact, place) for fact, place in placed if place.complained and place.sentence <= 2]
     # "A 30-year-old man with cough and fever" complains without a verb.
     opening = (
-        (fact, place) for fact, place in placed if place.sentence == 0 and place.section is Section.NARRATIVE
+        (fact, place)
+        for fact, place in placed
+        if place.sentence == 0 and place.section is Section.NARRATIVE and not diagnosed
     )
     stated = stated or [
         (fact, place)
@@ -137,7 +147,8 @@ def _diagnoses(placed: Sequence[tuple[Fact, _Place]], terminology: Terminology) 
         if not (place.complained or place.diagnosed) and terminology.label(fact.concept).lower() in words(
             "commonplace"
         ):
-            weight -= 1.5
+            weight -= 2.0
+        weight -= fact.relation is not Relation.DIAGNOSIS
         if fact.concept not in best or weight > best[fact.concept][0]:
             best[fact.concept] = weight, fact
     ranked = []
@@ -148,8 +159,9 @@ def _diagnoses(placed: Sequence[tuple[Fact, _Place]], terminology: Terminology) 
         )
         ranked.append((weight + min(again, 3), fact))
     ranked.sort(key=lambda pair: -pair[0])
-    floor = max(_ENOUGH, _CLOSE * ranked[0][0]) if ranked else 0.0
-    chosen = [fact for weight, fact in ranked[:_MOST_DIAGNOSES] if weight >= floor]
+    top = ranked[0][0] if ranked else 0.0
+    floor = max(_ENOUGH, _CLOSE * top) if top >= _ENOUGH else max(top, 1.0)
+    chosen = [fact for weight, fact in ranked[: _MOST_DIAGNOSES if top >= _ENOUGH else 1] if weight >= floor]
     # The histology of "breast cancer" is the same diagnosis, more exactly.
     concepts = {fact.concept for fact in chosen}
     narrower = (
@@ -161,6 +173,6 @@ def _diagnoses(placed: Sequence[tuple[Fact, _Place]], terminology: Terminology) 
 def _weight(fact: Fact, place: _Place) -> float:
     weight = 1.0 + _SECTION_WEIGHT.get(place.section, 0.0)
     weight += (
-        1.5 * (place.sentence == 0) + 2.0 * place.complained + max(3.0 * place.diagnosed, 1.5 * place.shown)
+        1.5 * (place.sentence == 0) + 2.0 * place.complained + max(4.0 * place.diagnosed, 1.5 * place.shown)
     )
     return weight - 1.5 * fact.historical - 0.5 * (fact.assertion is Assertion.UNCERTAIN)

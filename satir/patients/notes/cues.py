@@ -107,11 +107,14 @@ class Piece:
     own: Senses = NONE  # What a neighbouring cue, or its own wording, says of this piece alone.
     cue: "Piece | None" = None  # That neighbour.
 
-    def name(self, name: str, own: Senses, terminology: Terminology) -> None:
+    def name(self, name: str, own: Senses, terminology: Terminology, approximate: bool = False) -> None:
         """Make it a mention of a concept, if the terminology has one of that name."""
         for concept in terminology.lookup(name)[:1]:
-            self.kind, self.target, self.own = terminology.kind(concept), True, own
-            self.lexeme = Mention(self.start, self.end, self.word, self.words, concept, self.kind)
+            self.kind, self.own = terminology.kind(concept), own
+            self.target = self.kind is not Kind.ANATOMY
+            self.lexeme = Mention(
+                self.start, self.end, self.word, self.words, concept, self.kind, approximate
+            )
 
     @property
     def separates(self) -> bool:
@@ -248,9 +251,8 @@ def _looks_back(pieces: Sequence[Piece], index: int, senses: Senses) -> bool:
     if after is None:
         return True
     if after.target or isinstance(after.lexeme, Qualifier) or after.word in ("a", "an", "the", "his", "her"):
-        return Sense.COPULA in before.ahead and senses.isdisjoint(
-            {Sense.UNCERTAIN, Sense.ONSET, Sense.VERBAL}
-        )
+        passive = Sense.COPULA in before.ahead and index > 1 and pieces[index - 2].target
+        return passive and senses.isdisjoint({Sense.UNCERTAIN, Sense.ONSET, Sense.VERBAL})
     if after.word in (",", ".", ";", ")", "(", "and", "but") or isinstance(after.lexeme, Time):
         return True
     # Entries are aimed from left to right, so only the words of what follows are known yet.

@@ -8,7 +8,7 @@ from satir.language import Form, Mention, Quantity
 from satir.logic.atoms import Aspect
 from satir.logic.intervals import Interval
 from satir.patients.notes.cues import TREATMENTS, Piece, Sense
-from satir.patients.notes.measurements import valued
+from satir.patients.notes.measurements import Value, valued
 from satir.patients.notes.passages import Passage
 from satir.patients.notes.pregnancy import GESTATIONAL_AGE
 from satir.patients.notes.tenses import Tense
@@ -27,7 +27,10 @@ def idioms(passage: Passage) -> Iterator[Fact]:
     for index, piece in enumerate(passage.pieces):
         if isinstance(quantity := piece.lexeme, Quantity) and not quantity.age:
             if concept := _measure(passage, index, quantity):
-                yield from valued(passage, index, concept, index)
+                # A fever "up to 39" reached it.
+                peak = quantity.words[:2] == ("up", "to")
+                reached = replace(quantity, interval=Interval.point(quantity.interval.high), form=Form.VALUE)
+                yield from valued(passage, index, concept, Value(index, reached if peak else quantity))
             elif not quantity.unit and quantity.second is None:
                 yield from _lines(passage, index, quantity)
                 yield from _count(passage, index, quantity)
@@ -41,7 +44,7 @@ def _measure(passage: Passage, index: int, quantity: Quantity) -> str | None:
         return None
     if (
         any(piece.word in _FEVER for piece in before)
-        and quantity.interval.low > 34
+        and 34 < quantity.interval.high < inf
         and quantity.unit in ("", "°C", "°F")
     ):
         return _BY_UNIT["°C"]

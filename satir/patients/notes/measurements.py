@@ -33,7 +33,9 @@ _REACH = 9
 
 
 @dataclass(frozen=True, slots=True)
-class _Value:
+class Value:
+    """A quantity, the piece it is at, and what dates it."""
+
     at: int
     quantity: Quantity
     time: Time | None = None
@@ -44,7 +46,8 @@ def measurements(passage: Passage) -> Iterator[Fact]:
     """A fact for each value that the passage gives of a named measure."""
     if passage.sentence.section is Section.SPECIMEN:
         return
-    paired = _respectively(passage)
+    named = sum(piece.kind is Kind.MEASURE for piece in passage.pieces)
+    paired = _respectively(passage) if named > 1 else {}
     for index, piece in enumerate(passage.pieces):
         lexeme = piece.lexeme
         if isinstance(lexeme, Grade) and lexeme.aspect is not Aspect.STAGE:
@@ -65,9 +68,7 @@ def measurements(passage: Passage) -> Iterator[Fact]:
                 if index in paired
                 else list(_series(passage, index)) or _value_before(passage, index)
             )
-            facts = [
-                fact for value in values for fact in valued(passage, index, lexeme.concept, value.at, value)
-            ]
+            facts = [fact for value in values for fact in valued(passage, index, lexeme.concept, value)]
             yield from facts or _flagged(passage, index, lexeme.concept)
 
 
@@ -91,9 +92,9 @@ def _connects(piece: Piece) -> bool:
     )
 
 
-def _series(passage: Passage, name: int) -> Iterator[_Value]:
+def _series(passage: Passage, name: int) -> Iterator[Value]:
     """The values after a name: "was 7.1 last year and is 12.4 today", "1.9, up from 1.2"."""
-    found: list[_Value] = []
+    found: list[Value] = []
     time: Time | None = None
     earlier, changed, led, last = False, False, True, name
     for index in range(name + 1, min(name + 4 * _REACH, len(passage.pieces))):
@@ -108,8 +109,8 @@ def _series(passage: Passage, name: int) -> Iterator[_Value]:
                 break
             if changed and quantity.form is Form.RANGE and quantity.words[0] == "from":
                 start, quantity = _ends(quantity)
-                found.append(_Value(index, start, earlier=True))
-            found.append(_Value(index, quantity, time, earlier))
+                found.append(Value(index, start, earlier=True))
+            found.append(Value(index, quantity, time, earlier))
             time, earlier, led, last = None, False, False, index
         elif isinstance(piece.lexeme, Time):
             if found and found[-1].time is None and not led:
@@ -151,7 +152,7 @@ def _ends(change: Quantity) -> tuple[Quantity, Quantity]:
     )
 
 
-def _is_value(passage: Passage, index: int, quantity: Quantity, found: list[_Value]) -> bool:
+def _is_value(passage: Passage, index: int, quantity: Quantity, found: list[Value]) -> bool:
     if quantity.age or quantity.ordinal or passage.word(index + 1) in words("counted") - {"units"}:
         return False
     if not found:
@@ -165,26 +166,26 @@ def _is_value(passage: Passage, index: int, quantity: Quantity, found: list[_Val
     )
 
 
-def _value_before(passage: Passage, name: int) -> list[_Value]:
+def _value_before(passage: Passage, name: int) -> list[Value]:
     """ "32 weeks of gestation", "40% blasts"."""
     index = name - 1 - (passage.word(name - 1) in ("of", "-", "'"))
     quantity = passage.pieces[index].lexeme if index >= 0 else None
     if not isinstance(quantity, Quantity) or not quantity.unit or quantity.age:
         return []
     claimed = any(piece.kind is Kind.MEASURE for piece in passage.pieces[max(0, index - 3) : index])
-    return [] if claimed or passage.word(index - 1) == "+" else [_Value(index, quantity)]
+    return [] if claimed or passage.word(index - 1) == "+" else [Value(index, quantity)]
 
 
-def _respectively(passage: Passage) -> dict[int, _Value]:
+def _respectively(passage: Passage) -> dict[int, Value]:
     """Pair off "AST and ALT were 40 and 56", and "AST/ALT 40/56"."""
-    paired: dict[int, _Value] = {}
+    paired: dict[int, Value] = {}
     names: list[int] = []
-    values: list[_Value] = []
+    values: list[Value] = []
     for index, piece in enumerate([*passage.pieces, Piece(0, 0, ".", (".",), None)]):
         if isinstance(quantity := piece.lexeme, Quantity) and len(names) > 1:
-            values.append(_Value(index, replace(quantity, second=None)))
+            values.append(Value(index, replace(quantity, second=None)))
             values += (
-                [_Value(index, replace(quantity, interval=quantity.second, second=None))]
+                [Value(index, replace(quantity, interval=quantity.second, second=None))]
                 if quantity.second
                 else []
             )
@@ -207,12 +208,10 @@ def _respectively(passage: Passage) -> dict[int, _Value]:
     return paired
 
 
-def valued(passage: Passage, name: int, concept: str, at: int, value: _Value | None = None) -> Iterator[Fact]:
-    """The facts that the quantity `at` gives of a concept named by the piece `name`."""
-    quantity = value.quantity if value else passage.pieces[at].lexeme
-    if not isinstance(quantity, Quantity):
-        return
-    fact = passage.fact(name, concept, passage.pieces[at], value.time if value else None)
+def valued(passage: Passage, name: int, concept: str, value: Value) -> Iterator[Fact]:
+    """The facts that a value gives of a concept named by the piece `name`."""
+    at, quantity = value.at, value.quantity
+    fact = passage.fact(name, concept, passage.pieces[at], value.time)
     if fact.assertion is Assertion.ABSENT:
         cue = passage.polarities[name].cue
         bound = quantity.form is Form.BOUND or (cue is not None and name and cue is passage.pieces[name - 1])
@@ -231,10 +230,8 @@ def valued(passage: Passage, name: int, concept: str, at: int, value: _Value | N
         and passage.polarities[name].cue is passage.pieces[name + 1]
     ):
         fact = replace(fact, assertion=Assertion.PRESENT)
-    fact = _dated(
-        fact, passage, name, value.time if value and value.time else _shared_time(passage, name, at)
-    )
-    if value and value.earlier and fact.possible == NOW:
+    fact = _dated(fact, passage, name, value.time or _shared_time(passage, name, at))
+    if value.earlier and fact.possible == NOW:
         fact = replace(fact, certain=None, possible=EVER, historical=True)
     written = quantity.interval.low if quantity.form is Form.VALUE else None
     if concept == BLOOD_PRESSURE:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from satir.language import Time, Timing
+from satir.language import Mention, Time, Timing
 from satir.logic.intervals import DAYS, Interval, Window
 from satir.patients.notes.cues import TREATMENTS, Piece, Sense, Senses
 from satir.patients.notes.polarity import Polarity, polarities
@@ -104,10 +104,15 @@ def _read_label(pieces: Sequence[Piece], found: list[Polarity]) -> None:
     if value and value.back and Sense.STOP in value.ahead:
         return
     denies = value is None or value.word in ("normal", "none") or value.ahead & {Sense.ABSENT, Sense.NEGATIVE}
-    if denies or (value and Sense.ABSENT in value.own):
-        for index in range(colon):
-            if found[index].cue is None:
-                found[index] = Polarity(Assertion.HYPOTHETICAL if value else Assertion.UNCERTAIN)
+    repeated = {piece.lexeme.concept for piece in pieces[colon:] if isinstance(piece.lexeme, Mention)}
+    for index, piece in enumerate(pieces[:colon]):
+        answered = isinstance(piece.lexeme, Mention) and piece.lexeme.concept in repeated
+        if found[index].cue is None and (denies or answered or (value and Sense.ABSENT in value.own)):
+            found[index] = Polarity(Assertion.HYPOTHETICAL if value else Assertion.UNCERTAIN)
+        elif (
+            found[index].cue is None and value and value.ahead & {Sense.STOPPED, Sense.PAST, Sense.UNCERTAIN}
+        ):
+            found[index] = Polarity(Assertion.UNCERTAIN)
 
 
 def _tenses(sentence: Sentence, pieces: Sequence[Piece]) -> list[Tense]:

@@ -235,7 +235,10 @@ def _extend(scope: _Scope, piece: Piece, index: int) -> None:
         (item.beyond if item.suspended else item.targets).append(index)
         item.filled = True
     elif piece.ahead & _TRANSPARENT and not (item.filled and Sense.LINK in piece.ahead):
-        item.narrowed |= bool(item.targets) and Sense.OF in piece.ahead
+        # An adjective that is parted from its name, as in "no significant history of", is not kept as a qualifier.
+        item.narrowed |= (bool(item.targets) and Sense.OF in piece.ahead) or (
+            item.modified and not item.targets
+        )
     elif isinstance(piece.lexeme, Time):
         item.narrowed |= bool(piece.lexeme.link)
     elif Sense.LINK in piece.ahead:

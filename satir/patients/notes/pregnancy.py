@@ -7,6 +7,7 @@ from dataclasses import replace
 from satir.logic.atoms import AGE, MALE
 from satir.logic.intervals import EVER, NOW, Interval
 from satir.patients.notes.passages import Passage
+from satir.patients.notes.windows import EARLIER
 from satir.patients.record import Amount, Assertion, Fact, Subject
 from satir.terminology import Terminology
 
@@ -53,7 +54,14 @@ def settle_pregnancy(facts: Sequence[Fact], text: str, terminology: Terminology)
             and fact.concept == pregnancy
             and not _ONGOING.search(text[max(0, fact.start - _NEARBY) : fact.end])
         ):
-            yield replace(fact, certain=None, possible=EVER if fact.possible == NOW else fact.possible)
+            over = fact.historical or text[fact.end - 1] == "s" or _DELIVERED.search(around)
+            undated = EARLIER if over else EVER
+            yield replace(
+                fact,
+                certain=None,
+                possible=undated if fact.possible in (NOW, EVER) else fact.possible,
+                historical=bool(over),
+            )
         elif stated and fact.concept == GESTATIONAL_AGE and not unable and _DELIVERED.search(around):
             yield replace(fact, certain=None, possible=EVER, historical=True)
         elif stated and fact.concept == GESTATIONAL_AGE and not unable and fact.possible == NOW:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 
 from satir.language import Linker, Scanner, measurement
@@ -14,14 +15,16 @@ from satir.patients.notes.demographics import demographics
 from satir.patients.notes.derived import derive
 from satir.patients.notes.idioms import idioms
 from satir.patients.notes.measurements import measurements
+from satir.patients.notes.misspellings import name_misspelt
 from satir.patients.notes.passages import passages
 from satir.patients.notes.predicates import name_predicates
 from satir.patients.notes.pregnancy import gestational_ages, settle_pregnancy
 from satir.patients.notes.sentences import Sentence, running_text, sentences
+from satir.patients.notes.sites import name_by_site
 from satir.patients.notes.statements import statements
 from satir.patients.notes.years import date_years
-from satir.patients.record import Fact, Patient, Record
-from satir.terminology import Terminology
+from satir.patients.record import Assertion, Fact, Patient, Record
+from satir.terminology import Kind, Terminology, Trait
 
 
 class RuleReader:
@@ -45,6 +48,8 @@ class RuleReader:
             facts += idioms(passage)
             facts += gestational_ages(passage)
         facts = list(settle_pregnancy(facts, patient.text, terminology))
+        if any(Sense.COMPLAINT in piece.ahead for passage in read for piece in passage.pieces):
+            facts = [_spare_present_illness(fact, terminology) for fact in facts]
         warnings = tuple(_warnings(facts, patient.text))
         facts = mark_chief(facts, read, terminology)
         facts += self._oncology.read(read, facts)
@@ -61,8 +66,18 @@ class RuleReader:
             own = lexemes[bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
             pieces = pieces_of(own, self._terminology)
             name_predicates(pieces, self._terminology)
+            name_by_site(pieces, self._terminology)
+            name_misspelt(pieces, self._terminology)
             date_years(pieces, today)
             yield sentence, pieces
+
+
+def _spare_present_illness(fact: Fact, terminology: Terminology) -> Fact:
+    """Who has "no history of heart disease" and comes in with chest pain may turn out to have some."""
+    if fact.assertion is not Assertion.ABSENT or terminology.kind(fact.concept) is not Kind.CONDITION:
+        return fact
+    broad = terminology.has_trait(fact.concept, Trait.GENERIC)
+    return replace(fact, doubt=fact.doubt or "the present illness may be a kind of it") if broad else fact
 
 
 def _warnings(facts: Iterable[Fact], text: str) -> Iterator[str]:

@@ -28,7 +28,9 @@ _ABOUT_PATIENT = re.compile(
     r"(?:the |this )?(?:patient|pt)\b(?!'s)|(?:an? |this is an? )?\d+[- ]?(?:year|yo\b|y/o)", re.I
 )
 _PRONOUN = re.compile(r"(?:s?he|his|her|i|we)\b", re.IGNORECASE)
-_IMAGING_REPORT = re.compile(r"^\W*(?:findings|technique|comparison)\s*(?::|$)", re.IGNORECASE | re.MULTILINE)
+_IMAGING_REPORT = re.compile(
+    r"^[ \t#-]{0,12}(?:findings|technique|comparison)[ \t]{0,12}(?::|$)", re.IGNORECASE | re.MULTILINE
+)
 _UNCONFIRMED = re.compile(
     r"(?:no|none|never|not yet|unconfirmed|not confirmed|suspected|pending)\.?", re.IGNORECASE
 )
@@ -58,8 +60,10 @@ class _Line:
 def sentences(note: str) -> list[Sentence]:
     """The sentences of a note, in order."""
     text = plain(note)
-    background = Section.INDICATION if _IMAGING_REPORT.search(text) else Section.NARRATIVE
     found = list(_in_sections(text))
+    # A history followed by an impression, with nothing of a consultation between, is a report too.
+    brief = {each.section for each in found} == {Section.BACKGROUND, Section.ASSESSMENT}
+    background = Section.INDICATION if brief or _IMAGING_REPORT.search(text) else Section.NARRATIVE
     meanings = {Section.BACKGROUND: background}
     # A form may name a condition in one field, and say in another that it is not confirmed.
     if any(each.section is Section.DIAGNOSIS and _UNCONFIRMED.fullmatch(each.text) for each in found):

@@ -105,6 +105,8 @@ def _condition(fact: Fact, passage: Passage, index: int, terminology: Terminolog
     tense, time, piece = passage.tenses[index], passage.times[index], passage.pieces[index]
     if Sense.ALLERGY in piece.own:
         return
+    if fact.assertion is Assertion.ABSENT and fact.concept == terminology.named("disease"):
+        return  # "No medical problems" leaves out whatever brought the patient in.
     if fact.assertion is Assertion.ABSENT:
         doubt = NARROWED if tense in GONE or _is_local(fact, passage, index, terminology) else fact.doubt
         yield _at(replace(fact, doubt=doubt), _denied_when(passage, index))
@@ -201,6 +203,8 @@ def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminolog
         )
     elif denied:
         when = _denied_when(passage, index)
+        if terminology.has_trait(fact.concept, Trait.GENERIC) and when.possible == NOW:
+            fact = replace(fact, doubt=NARROWED)  # "No drugs", "no treatment".
         yield _at(replace(fact, relation=now if course and when.possible == NOW else past), when)
     elif course and _goes_on(passage, index, tense):
         yield from _lasting(replace(fact, relation=now), held(Tense.CURRENT, time, chronic=True))
@@ -237,7 +241,7 @@ def _is_analyte(passage: Passage, index: int) -> bool:
 def _goes_on(passage: Passage, index: int, tense: Tense) -> bool:
     time = passage.times[index]
     if tense is Tense.BEGUN:
-        recent = time is None or time.timing is Timing.FOR or time.window.far <= _RECENT
+        recent = time is None or time.timing is Timing.FOR or time.window.far <= 2 * _RECENT
         return recent and passage.sentence.section not in (Section.TREATMENTS, Section.HISTORY)
     if tense is Tense.UNMARKED:
         return (

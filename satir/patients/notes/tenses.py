@@ -58,7 +58,9 @@ def _tense(senses: Senses, meanings: dict[Sense, Tense]) -> Tense | None:
 
 def tenses(pieces: Sequence[Piece]) -> list[Tense]:
     """The tense of each piece."""
-    conditions, treatments = _ahead(pieces, _OF_CONDITIONS), _ahead(pieces, _OF_TREATMENTS)
+    conditions = _ahead(pieces, _OF_CONDITIONS)
+    treated = any(piece.kind in TREATMENTS for piece in pieces)
+    treatments = _ahead(pieces, _OF_TREATMENTS) if treated else conditions
     found = [
         (treatments if piece.kind in TREATMENTS else conditions)[index] for index, piece in enumerate(pieces)
     ]
@@ -81,7 +83,7 @@ def _ahead(pieces: Sequence[Piece], meanings: dict[Sense, Tense]) -> list[Tense]
     tense, used = Tense.UNMARKED, False
     outer: list[Tense] = []
     for index, piece in enumerate(pieces):
-        marked = _tense(piece.ahead, meanings)
+        marked = _tense(piece.ahead, meanings) if not piece.ahead.isdisjoint(meanings) else None
         if marked is Tense.PAST and any(
             Sense.COMPLAINT in other.ahead for other in pieces[max(0, index - 2) : index]
         ):
@@ -94,7 +96,9 @@ def _ahead(pieces: Sequence[Piece], meanings: dict[Sense, Tense]) -> list[Tense]
             # "Will start", "stopped taking", "previously on": the first cue rules the second.
             if used or not _rules(tense, marked) or _afresh(piece):
                 tense, used = marked, False
-        elif piece.ahead & _NEW_CLAUSE or ((used or piece.word == "to") and _closes(piece, tense)):
+        elif (piece.ahead & _NEW_CLAUSE and Sense.EXCEPTION not in piece.ahead) or (
+            (used or piece.word == "to") and _closes(piece, tense)
+        ):
             tense = Tense.UNMARKED
         used |= piece.target or piece.word == ","
         found.append(tense)

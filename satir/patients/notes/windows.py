@@ -8,6 +8,7 @@ from satir.logic.intervals import EVER, NOW, Interval, Window
 from satir.patients.notes.tenses import Tense
 
 FUTURE = Window(-inf, 0.0)
+EARLIER = Window(1.0, inf)
 # What began within this many days is taken to go on, and to be part of the present illness.
 PRESENT_ILLNESS = 31
 GONE = (Tense.OVER, Tense.ENDED, Tense.FADED)
@@ -33,6 +34,8 @@ def held(tense: Tense, time: Time | None, chronic: bool) -> When:
             return When(NOW, NOW if tense is Tense.CURRENT else EVER, historical=tense is Tense.PAST)
         if tense is Tense.RECOUNTED:
             return When(None, EVER)
+        if tense is Tense.OVER:
+            return When(None, EARLIER, historical=True)
         return UNDATED if tense in _PAST else When()
     if time.timing is Timing.WITHIN and tense is Tense.CURRENT and time.window.near == 0:
         return When(NOW, time.window)
