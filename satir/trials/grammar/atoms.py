@@ -42,18 +42,19 @@ def read_phrase(terms: Terms, study: Study, demanded: bool) -> Formula | None:
         parts += facts(words, study, demanded)
     if not parts or (words.left and demanded and _changes_the_sense(words, bool(numeric))):
         return Opaque(text)
-    formula = all_of(*parts, *([Opaque(_question(words))] if words.left else []))
+    formula = all_of(*parts, *([_question(words, demanded)] if words.left else []))
     if guards:
         sex = Has(Relation.FINDING, guards[0].value)
         return implies(sex, formula) if demanded else all_of(sex, formula)
     return formula
 
 
-def _question(words: Words) -> str:
-    """The words to show for what was left unread."""
-    if all(term.lent for term in words.left):
-        return spell(words.left)
-    return spell([term for term in words.terms if not term.lent])
+def _question(words: Words, demanded: bool) -> Opaque:
+    """What was left unread. A matter of judgement is presumed to go against a patient who has all the rest."""
+    lent = all(term.lent for term in words.left)
+    text = spell(words.left if lent else [term for term in words.terms if not term.lent])
+    judged = all(term.cue in (Cue.JUDGEMENT, Cue.OTHER) or term.value == "shared" for term in words.left)
+    return Opaque(text, True if judged and not demanded else None)
 
 
 def _names_the_disease(words: Words, study: Study) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from satir.logic.atoms import Relation
-from satir.trials.grammar.doubt import softened
+from satir.logic.atoms import Opaque, Relation
+from satir.logic.formulas import AtLeast, any_of
+from satir.trials.grammar.doubt import is_formal, softened
 from satir.trials.grammar.headings import Label
 from satir.trials.grammar.reconciliation import demanded, reconcile
 from satir.trials.grammar.requirements import Draft, with_formula
@@ -18,37 +19,48 @@ _MAX_COHORTS = 12
 
 def cohorts(drafts: Sequence[Draft], study: Study, trial: Trial) -> tuple[Cohort, ...]:
     labels = _labels(drafts)
-    if len(labels) > _MAX_COHORTS:
-        return (_cohort(Label("", ""), [_unplaced(draft) for draft in drafts], study, trial),)
-    return tuple(
-        _cohort(label if len(labels) > 1 else replace(label, name=""), own, study, trial)
-        for label in labels
-        for own in [[d for d in drafts if not d.item.cohorts or label.key in {c.key for c in d.item.cohorts}]]
-    )
+    keys = {label.key for label in labels}
+    found = []
+    for label in labels:
+        own = []
+        for draft in drafts:
+            named = {cohort.key for cohort in draft.item.cohorts}
+            if not named or label.key in named:
+                own.append(draft)
+            elif not named & keys:
+                own.append(_unplaced(draft))
+        found.append(_cohort(label if len(labels) > 1 else replace(label, name=""), own, study, trial))
+    return tuple(found)
 
 
 def _labels(drafts: Sequence[Draft]) -> list[Label]:
+    """The labels that are ways in. One that only adds exclusions is not, if others say who is included."""
     labels: dict[str, Label] = {}
+    including: set[str] = set()
     for draft in drafts:
         for label in draft.item.cohorts:
-            if label.key not in labels or labels[label.key].role is Role.PATIENTS is not label.role:
+            if label.key not in labels or label.role is not Role.PATIENTS:
                 labels[label.key] = label
+            if draft.requirement.side is Side.INCLUSION:
+                including.add(label.key)
+    others = [label for label in labels.values() if label.role is not Role.PATIENTS]
     patients = [label for label in labels.values() if label.role is Role.PATIENTS]
-    # One named cohort implies another, for whom only the shared lines hold.
-    lone = len(patients) == 1 and len(labels) == 1 and patients[0].key != "patient"
+    patients = [label for label in patients if label.key in including] or patients
     shared = any(not draft.item.cohorts and draft.requirement.side is Side.INCLUSION for draft in drafts)
-    if not labels or (shared and (lone or not patients)):
-        return [Label("", "Other participants" if patients else "Patients"), *labels.values()]
-    return list(labels.values())
+    # One cohort with lines of its own implies another, for whom only the shared lines hold.
+    lone = len(patients) == 1 and patients[0].key != "patient" and shared and not others
+    if lone or len(patients) > _MAX_COHORTS or (not patients and (shared or not others)):
+        patients = [Label("", "Patients")]
+    return [*patients, *others]
 
 
 def _unplaced(draft: Draft) -> Draft:
-    """With too many cohorts to part, a line for some of them can rule no one out."""
-    if not draft.item.cohorts:
+    """A line for some patients, where it is unclear which, can rule no one out."""
+    names = ", ".join(label.name for label in draft.item.cohorts)
+    if not is_formal(draft.requirement.formula):
         return draft
-    requirement = draft.requirement
-    formula = softened(requirement.formula, ", ".join(label.name for label in draft.item.cohorts), True)
-    return with_formula(draft, formula, "Binds only some of the trial's cohorts.")
+    formula = softened(draft.requirement.formula, f"outside the group: {names}", True)
+    return with_formula(draft, formula, f"Binds only this group: {names}.")
 
 
 def _cohort(label: Label, drafts: Sequence[Draft], study: Study, trial: Trial) -> Cohort:
@@ -90,4 +102,8 @@ def _classed(draft: Draft, study: Study) -> Requirement:
             )
         )
     )
-    return replace(draft.requirement, stated=bool(named), stand_ins=stand_ins)
+    formula = draft.requirement.formula
+    if named and isinstance(formula, AtLeast) and formula.count == 1:
+        # A note would mention an unread alternative to the disease as surely as the disease.
+        formula = any_of(*(Opaque(p.text, False) if isinstance(p, Opaque) else p for p in formula.parts))
+    return replace(draft.requirement, formula=formula, stated=bool(named), stand_ins=stand_ins)

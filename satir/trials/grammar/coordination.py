@@ -112,7 +112,7 @@ def _ends(link: Term, host: Terms, last: Terms, gap: Terms, item: Terms) -> bool
     if not item or gap[0].value == "but":
         return True
     if item[0].cue in _CONTINUING:
-        return False
+        return Cue.OR in cues and item[0].cue is Cue.REQUIRING and link.cue is Cue.BLOCK
     if link.cue is Cue.NOT:
         limit = bool(having(item, Cue.NUMBER)) and not having(last, Cue.NUMBER) and Cue.OR not in cues
         clause = Cue.OR not in cues and (
@@ -120,12 +120,17 @@ def _ends(link: Term, host: Terms, last: Terms, gap: Terms, item: Terms) -> bool
         )
         pregnancy = bool(having(item[:1], Cue.CONCEPT)) and not is_population(item[:1])
         cumulative = Cue.AND in cues and not kind_of(item[0]) and item[0].cue is not Cue.PAST
-        return bool(having(item, Cue.NOT)) or limit or ((clause or cumulative) and not pregnancy)
+        instead = Cue.OR in cues and (
+            item[0].value == "stable" or item[0].cue is Cue.VERB or item[0].text == "on"
+        )
+        return instead or bool(having(item, Cue.NOT)) or limit or ((clause or cumulative) and not pregnancy)
     if link.cue is Cue.REASON:
         return False
     if link.cue in (Cue.INTENT, Cue.BLOCK, Cue.MUST_NOT, Cue.SOMEONE_ELSE):
         return (
-            link.cue is not Cue.SOMEONE_ELSE and item[0].cue in (Cue.PERSON, Cue.PAST) and Cue.COMMA in cues
+            link.cue is not Cue.SOMEONE_ELSE
+            and _starts_a_clause(item[0], link)
+            and bool(cues & {Cue.COMMA, Cue.OR})
         )
     if link.cue is Cue.ALLOWED:
         return Cue.OR not in cues or Cue.COMMA in cues
@@ -205,3 +210,20 @@ def _loosest(joins: Sequence[Join], gaps: Sequence[Terms]) -> Join:
         (Join.ANY, Join.ALL, Join.COMMA, Join.AND) if stressed else (Join.ALL, Join.COMMA, Join.AND, Join.ANY)
     )
     return next(join for join in order if join in joins)
+
+
+def _starts_a_clause(term: Term, link: Term) -> bool:
+    """Whether a term ends the reach of "unable to" or "willing to"."""
+    pregnant = term.cue is Cue.CONCEPT and term.value not in (FEMALE, MALE)
+    return term.cue in (Cue.PERSON, Cue.PAST) or (
+        link.cue is Cue.BLOCK and (pregnant or term.cue is Cue.VERB)
+    )
+
+
+def is_treatment(terms: Terms) -> bool:
+    return any(
+        term.cue is Cue.TREATMENT
+        or term.value in ("taken", "taking")
+        or kind_of(term) in (Kind.DRUG, Kind.PROCEDURE)
+        for term in terms
+    )

@@ -32,13 +32,18 @@ def tidy(formula: Formula) -> Formula:
     formula = at_least(formula.count, map(tidy, formula.parts))
     if not isinstance(formula, AtLeast) or 1 < formula.count < len(formula.parts):
         return formula
-    texts = [part.text for part in formula.parts if isinstance(part, Opaque)]
+    unread = [part for part in formula.parts if isinstance(part, Opaque)]
+    texts = [part.text for part in unread]
+    presumed = {part.presumed for part in unread}
     if len(texts) < 2:
         return formula
     join, word = (any_of, " or ") if formula.count == 1 else (all_of, "; ")
     if len(texts) < 10:
         texts = [text for text in texts if not any(text != other and text in other for other in texts)]
-    return join(*(part for part in formula.parts if not isinstance(part, Opaque)), Opaque(word.join(texts)))
+    return join(
+        *(part for part in formula.parts if not isinstance(part, Opaque)),
+        Opaque(word.join(texts), presumed.pop() if len(presumed) == 1 else None),
+    )
 
 
 def softened(formula: Formula, words: str, demanded: bool) -> Formula:

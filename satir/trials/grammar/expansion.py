@@ -11,11 +11,12 @@ from dataclasses import replace
 from satir.language.lexemes import Grade, Mention, Time, Timing
 from satir.logic.intervals import Window
 from satir.terminology import Kind
-from satir.trials.grammar.coordination import is_substantial, kind_of
+from satir.trials.grammar.coordination import is_substantial, is_treatment, kind_of
 from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, having
 from satir.trials.grammar.tree import (
     Attached,
     Framed,
+    Join,
     Joined,
     Link,
     Negated,
@@ -49,6 +50,44 @@ _GROUPS = {
 _WHEN = (Cue.TIME, Cue.FUTURE, Cue.PAST, Cue.CURRENT)
 _RESTRICTIVE = (Link.WITH, Link.REQUIRING, Link.RELATED, Link.METHOD)
 _SPELLING_OUT = (Link.EXAMPLE, Link.DEFINED, Link.COLON, Link.ASIDE, Link.ALTERNATIVE)
+_NEEDING_A_SITE = frozenset(
+    [
+        "trauma",
+        "injury",
+        "injuries",
+        "surgery",
+        "surgeries",
+        "operation",
+        "infection",
+        "infections",
+        "inflammation",
+        "bleeding",
+        "hemorrhage",
+        "haemorrhage",
+        "pain",
+        "tumor",
+        "tumors",
+        "tumour",
+        "neoplasm",
+        "cancer",
+        "malignancy",
+        "fracture",
+        "fractures",
+        "obstruction",
+        "perforation",
+        "ulcer",
+        "stenosis",
+        "resection",
+        "transplant",
+        "transplantation",
+        "radiation",
+        "radiotherapy",
+        "irradiation",
+        "metastases",
+        "abscess",
+        "edema",
+    ]
+)
 _MAX_LENT = 8
 
 
@@ -64,8 +103,16 @@ def expand(node: Node) -> Node:
             return _expand_attached(node)
         case Joined():
             parts = list(node.parts)
+            last = parts[-1] if parts and not node.listed else None
+            if (
+                isinstance(last, Attached)
+                and last.link in (Link.EXCEPT, Link.IF)
+                and not _is_limit(terms_in(last.head))
+            ):
+                # An exception in brackets at the end of a list may be to any of it.
+                return expand(replace(last, head=replace(node, parts=(*parts[:-1], last.head))))
             if not node.listed:
-                parts = _shared_backward(_shared_forward(_completed(parts)))
+                parts = _shared_backward(_shared_forward(_completed(parts)), node.join)
             return replace(node, parts=tuple(map(expand, parts)))
 
 
@@ -151,9 +198,10 @@ def _completed(parts: list[Node]) -> list[Node]:
         if _is_modifier(main_phrase(parts[at]).terms) and isinstance(parts[at], Phrase):
             parts[at] = _with(parts[at], after[named:], _is_modifier, before=False)
         if _measures(after) and (numbers := having(after, Cue.NUMBER, Cue.GUARD)):
-            parts[at] = _with(
+            limited = _with(
                 parts[at], numbers, lambda t: bool(_measures(t)) and not _is_limit(t), before=False
             )
+            parts[at] = parts[at] if limited == parts[at] else _in_place_of(parts[at + 1], limited)
     for at in range(1, len(parts)):
         earlier = main_phrase(parts[at - 1], last=True).terms
         parts[at] = _with(parts[at], _measures(earlier)[-1:], _is_bare_number, before=True)
@@ -175,7 +223,8 @@ def _prefix(terms: Terms, receiver: Terms) -> list[Term]:
             if term.cue is not Cue.TIME or at == 0 or term.lent
         ]
     own = having(receiver, Cue.HEAD)
-    parallel = len(own) == 1 and kind_of(own[0]) is kind_of(terms[heads[-1]])
+    alike = len(own) == 1 and kind_of(own[0]) is kind_of(terms[heads[-1]])
+    parallel = alike or (len(own) == 1 and is_treatment(own) and is_treatment([terms[heads[-1]]]))
     return [
         term
         for at, term in enumerate(terms[: heads[-1]])
@@ -187,15 +236,17 @@ def _prefix(terms: Terms, receiver: Terms) -> list[Term]:
 def _suffix(terms: Terms, receiver: Terms) -> list[Term]:
     """What stands after a phrase's first name, and could stand after the one before it as well."""
     start = next((at for at, term in enumerate(terms) if term.cue in NAMES), None)
-    purpose = next((at for at, term in enumerate(terms) if at and term.text.lower() in ("for", "to")), None)
-    if purpose is not None and _is_treatment(receiver) and _is_treatment(terms[:purpose]):
-        own = any(term.text.lower() in ("for", "to") for term in receiver)
-        return having(terms, Cue.TIME, Cue.FUTURE) if own else [*terms[purpose:]]
+    if is_treatment(receiver) and (purpose := _purpose(terms)):
+        return having(terms, Cue.TIME, Cue.FUTURE) if _purpose(receiver) else purpose
     if start is None:
         anchored = bool(having(terms, Cue.UNREAD)) and not having(terms, Cue.NUMBER)
         return having(terms, Cue.TIME, Cue.FUTURE) + (having(terms[-1:], Cue.RELATION) if anchored else [])
     names = having(receiver, Cue.HEAD)
-    parallel = len(names) == 1 and kind_of(names[0]) is kind_of(terms[start]) and not _is_limit(terms)
+    kind = kind_of(terms[start])
+    alike = (
+        len(names) == 1 and kind is not None and kind_of(names[0]) is kind and not _has_own_suffix(receiver)
+    )
+    parallel = (alike or (is_treatment(receiver) and is_treatment(terms))) and not _is_limit(terms)
     return [
         term if term.cue in _GROUPS else replace(term, cue=Cue.UNREAD, lexeme=None)
         for term in terms[start + 1 :]
@@ -204,14 +255,15 @@ def _suffix(terms: Terms, receiver: Terms) -> list[Term]:
 
 
 def _starts_anew(terms: Terms) -> bool:
-    return bool(terms) and terms[0].cue in (Cue.PERSON, Cue.PAST, Cue.VERB)
+    return next((term.cue for term in terms if not term.lent), None) in (Cue.PERSON, Cue.PAST, Cue.VERB)
 
 
 def _shared_forward(parts: list[Node]) -> list[Node]:
     for at in range(1, len(parts)):
         receiver = main_phrase(parts[at]).terms
         if not _starts_anew(receiver) and not isinstance(parts[at - 1], Negated):
-            parts[at] = _lend(parts[at], _prefix(main_phrase(parts[at - 1], last=True).terms, receiver))
+            donor = main_phrase(parts[at - 1], last=True).terms
+            parts[at] = _lend(parts[at], [*_prefix(donor, receiver), *_adjective(donor, receiver)])
     return parts
 
 
@@ -219,7 +271,7 @@ def _restrictions(node: Node) -> list[Term]:
     """A node's restrictive tail as one unread term, for the items that may share it."""
     if not isinstance(node, Attached):
         return []
-    if node.link is Link.ASIDE and having(terms_in(node.tail), Cue.NUMBER, Cue.JUDGEMENT):
+    if node.link is Link.ASIDE and having(terms_in(node.tail), Cue.NUMBER, Cue.JUDGEMENT, Cue.UNREAD):
         return [Term(Cue.UNREAD, -1, -1, node.words, "aside")]
     if node.link not in _RESTRICTIVE:
         return _restrictions(node.head)
@@ -236,7 +288,7 @@ def _times(node: Node) -> list[Term]:
     return having(last.terms, Cue.TIME, Cue.FUTURE)[-1:]
 
 
-def _shared_backward(parts: list[Node]) -> list[Node]:
+def _shared_backward(parts: list[Node], join: Join) -> list[Node]:
     tail: list[Term] = []
     for at in reversed(range(len(parts) - 1)):
         donor, receiver = main_phrase(parts[at + 1]).terms, main_phrase(parts[at], last=True).terms
@@ -250,7 +302,14 @@ def _shared_backward(parts: list[Node]) -> list[Node]:
         if _starts_anew(donor) and _starts_anew(receiver):
             shared = having(shared, Cue.TIME)
         lent = shared or _times(parts[at + 1])
-        parts[at] = _lend(parts[at], [*lent, *([] if _is_limit(receiver) else tail)], before=False)
+        parts[at] = _lend(
+            parts[at],
+            [
+                *lent,
+                *([] if _is_limit(receiver) and (join is not Join.ANY or not _is_limit(donor)) else tail),
+            ],
+            before=False,
+        )
     return parts
 
 
@@ -259,8 +318,10 @@ def _expand_attached(node: Attached) -> Node:
     terms = main_phrase(expand(head) if isinstance(head, Joined) else head, last=True).terms
     if node.link in _RESTRICTIVE:
         if node.link is not Link.METHOD:
-            head = _lend(head, having(_times(tail), Cue.TIME), before=False)
-        tail = _lend(tail, having(terms, Cue.TIME, Cue.PAST) if having(terms, Cue.HEAD) else [])
+            head = _lend(head, _windows(_times(tail)), before=False)
+        tail = _lend(tail, [*_windows(terms), *having(terms, Cue.PAST)] if having(terms, Cue.HEAD) else [])
+        if node.link is Link.REQUIRING and not having([*terms, *terms_in(tail)], Cue.TIME, Cue.PAST):
+            tail = _lend(tail, [Term(Cue.CURRENT, -1, -1, "now")])
     if node.link in _SPELLING_OUT or node.link is Link.EXCEPT:
         measures = _measures([term for phrase in phrases(head) for term in phrase.terms])
         if len(measures) > 1 and node.link is Link.COLON:
@@ -269,6 +330,12 @@ def _expand_attached(node: Attached) -> Node:
     if node.link in _SPELLING_OUT:
         tail = _each(tail, lambda phrase: _spelled_out(phrase, terms, _restrictions(head)))
         if node.link is Link.EXAMPLE:
+            if (
+                isinstance(tail, Joined)
+                and tail.join in (Join.AND, Join.COMMA)
+                and not _is_limit(terms_in(tail))
+            ):
+                tail = replace(tail, join=Join.ANY)
             head = _lend(head, _times(tail), before=False)
     return replace(node, head=expand(head), tail=expand(tail))
 
@@ -282,6 +349,8 @@ def _spelled_out(example: Phrase, head: Sequence[Term], restrictions: Terms) -> 
         names, own = having(head, Cue.HEAD), having(example.terms, Cue.HEAD)
         if names and own and kind_of(names[-1]) is kind_of(own[0]):
             lent += [term for term in head if term.cue is Cue.UNREAD] + names[:-1]
+        elif is_treatment(example.terms) and is_treatment(head) and (purpose := _purpose(head)):
+            return Phrase((*main_phrase(_lend(example, lent + list(restrictions))).terms, *purpose))
         elif having(head, Cue.TREATMENT) and own and kind_of(own[0]) is Kind.CONDITION:
             lent += having(head, Cue.TREATMENT)
         lent += [term for term in restrictions if term.value != "aside"]
@@ -309,5 +378,37 @@ def _abstained(phrase: Phrase) -> Phrase:
     return Phrase(tuple(map(windowed, phrase.terms)))
 
 
-def _is_treatment(terms: Terms) -> bool:
-    return any(term.cue is Cue.TREATMENT or kind_of(term) in (Kind.DRUG, Kind.PROCEDURE) for term in terms)
+def _in_place_of(node: Node, head: Node) -> Node:
+    """Give a head all that is attached to another: a shared limit comes with its exceptions."""
+    return replace(node, head=_in_place_of(node.head, head)) if isinstance(node, Attached) else head
+
+
+def _adjective(donor: Terms, receiver: Terms) -> list[Term]:
+    """The first word of a name, if the bare noun after it may share it: "ocular surgery or trauma"."""
+    names, own = having(donor, Cue.HEAD), receiver[:1]
+    if not names or not own or own[0].text.lower() not in _NEEDING_A_SITE or " " not in names[-1].text:
+        return []
+    return [replace(names[-1], cue=Cue.UNREAD, text=names[-1].text.rpartition(" ")[0], lexeme=None)]
+
+
+def _purpose(terms: Terms) -> list[Term]:
+    """What a treatment is for or where it was given: "for breast cancer", "to the chest"."""
+    at = next(
+        (
+            at
+            for at, term in enumerate(terms)
+            if term.text.lower() in ("for", "to") and is_treatment(terms[:at])
+        ),
+        None,
+    )
+    return [] if at is None else [replace(term, lent=True) for term in terms[at:]]
+
+
+def _has_own_suffix(terms: Terms) -> bool:
+    """Whether a result or "current" sets the item apart from the next: "HBsAg positive or hepatitis C antibody"."""
+    own = [term for term in terms if not term.lent and term.cue not in SILENT]
+    return bool(own) and (own[-1].cue is Cue.POSITIVE or (own[0].cue is Cue.CURRENT and len(own) == 2))
+
+
+def _windows(terms: Terms) -> list[Term]:
+    return [term for term in terms if isinstance(term.lexeme, Time) and term.lexeme.timing is not Timing.FOR]

@@ -1,15 +1,17 @@
 """The conditions and treatments that a phrase names, as atoms with their relation, window and qualifiers."""
 
 from dataclasses import replace
+from functools import partial
 
-from satir.language import Grade, Mention, Qualifier, Quantity
-from satir.logic.atoms import Aspect, Has, Measure, Opaque, Relation, Within
-from satir.logic.formulas import Formula, all_of, any_of, negate
+from satir.language import Grade, Mention, Quantity
+from satir.logic.atoms import Aspect, Atom, Has, Measure, Opaque, Relation, Within
+from satir.logic.formulas import Formula, all_of, any_of, negate, rewrite
 from satir.logic.intervals import EVER, NOW, Interval, Window
 from satir.terminology import Kind, Trait
+from satir.trials.grammar.coordination import is_treatment
 from satir.trials.grammar.doubt import softened
 from satir.trials.grammar.study import Study
-from satir.trials.grammar.terms import Cue, Term, having, spell
+from satir.trials.grammar.terms import Cue, Term, Terms, having, spell
 from satir.trials.grammar.timing import timed
 from satir.trials.grammar.words import Words
 
@@ -23,6 +25,8 @@ def facts(words: Words, study: Study, demanded: bool) -> list[Formula]:
     named = [(term, mention) for term in words.left if (mention := _clinical(term, study))]
     if not named and (implied := _implied_disease(words, study)):
         named = [implied]
+    if therapy := _therapy_for_the_disease(named, words, study, demanded):
+        return [therapy]
     if len(named) == 2 and (narrower := _narrower(named[0][1], named[1][1], study)) is not None:
         words.drop(named.pop(1 - narrower)[0])
     if demanded and len(named) > 2:
@@ -60,6 +64,8 @@ def _clinical(term: Term, study: Study) -> Mention | None:
         return replace(mention, concept=broadest[0], kind=Kind.CONDITION) if broadest else None
     if mention.kind.family is Kind.CONDITION:
         return None if mention.concept == terminology.named("disease") else mention
+    if mention.concept in (terminology.named("treatment"), terminology.named("medication")):
+        return None
     return mention if mention.kind in TREATMENTS else None
 
 
@@ -67,7 +73,7 @@ def _implied_disease(words: Words, study: Study) -> tuple[Term, Mention] | None:
     """Read "metastatic disease", or a stage alone, as said of the disease under study."""
     staged = [term for term in words.left if isinstance(term.lexeme, Grade)]
     nouns = [term for term in words.has(Cue.DISEASE) if term.text.lower() == "disease"]
-    coursed = nouns and any(isinstance(t.lexeme, Qualifier) and t.lexeme.name in _COURSE for t in words.left)
+    coursed = nouns and any(term.value in _COURSE for term in words.has(Cue.QUALIFIER))
     others = words.has(Cue.UNREAD, Cue.OTHER, Cue.JUDGEMENT) or len(words.has(Cue.HEAD)) > len(staged)
     if not (staged or coursed) or others or not study.disease:
         return None
@@ -89,7 +95,9 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
     qualifiers = _qualifiers(mention, words, study)
     naive = treatment and bool(words.take(Cue.NAIVE))
     time = timed(term, words, treatment, chronic)
-    denied = words.take_non(term) or bool(words.take(Cue.NEGATIVE)) or naive or time.washout
+    denied = (
+        (not treatment and words.take_non(term)) or bool(words.take(Cue.NEGATIVE)) or naive or time.washout
+    )
     wanted = demanded != denied
     options = [
         Has(relation, mention.concept, time.window or window, qualifiers, approximate=mention.approximate)
@@ -102,8 +110,11 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
         if isinstance(stage.lexeme, Grade) and not treatment:
             parts.append(graded(stage.lexeme, mention.concept))
             words.drop(stage)
-    if wanted and qualifiers == ("untreated",) and study.is_cancer(mention.concept):
-        parts.append(negate(Has(Relation.TAKEN, study.terminology.named("chemotherapy"), EVER)))
+    if wanted and "untreated" in qualifiers and (therapies := study.therapies(mention.concept)):
+        treated = any_of(*(Has(Relation.TAKEN, therapy, EVER) for therapy in therapies))
+        parts.append(negate(all_of(treated, Opaque(f"the treatment was for {term.text}", True))))
+    if not wanted and study.is_broad(mention.concept) and not qualifiers:
+        parts.append(Opaque(f"{term.text} of a kind that matters to the study", presumed=True))
     formula = all_of(*parts)
     unmarked = not having(words.terms, Cue.PAST, Cue.TIME, Cue.RELATION, Cue.CURRENT, Cue.NAIVE)
     if treatment and unmarked and mention.concept in study.interventions:
@@ -122,11 +133,11 @@ def _is_once(number: Quantity) -> bool:
 
 def _qualifiers(mention: Mention, words: Words, study: Study) -> tuple[str, ...]:
     names = {*mention.qualifiers}
-    names.update(term.lexeme.name for term in words.take(Cue.QUALIFIER) if isinstance(term.lexeme, Qualifier))
+    names.update(term.value for term in words.take(Cue.QUALIFIER))
     if mention.kind not in TREATMENTS and not having(words.terms, Cue.PAST, Cue.TIME):
         terminology = study.terminology
-        dormant = terminology.has_trait(mention.concept, Trait.CHRONIC) or study.is_cancer(mention.concept)
-        if not dormant and not terminology.has_trait(mention.concept, Trait.GENERIC):
+        dormant = any(terminology.has_trait(mention.concept, trait) for trait in Trait)
+        if not dormant and terminology.named("hepatitis") not in terminology.ancestors(mention.concept):
             names.discard("active")  # What cannot lie dormant is active whenever it is present.
     return tuple(sorted(names))
 
@@ -144,6 +155,8 @@ def _relations(
 
     if says("family_history"):
         return [(Relation.FAMILY_HISTORY, EVER)]
+    if says("any_history"):
+        return [(Relation.FINDING, EVER), (Relation.FAMILY_HISTORY, EVER)]
     either = bool(words.take(Cue.EITHER_SUSPECTED))
     if mention.kind not in TREATMENTS:
         window, suspected = EVER if past else NOW, says("suspicion")
@@ -163,3 +176,47 @@ def _relations(
         return [(done, EVER)]
     now = (doing, NOW) if drug or taking or current else (done, EVER)
     return [now, (Relation.PLANNED, NOW)] if wanted and not current and not (drug and taking) else [now]
+
+
+def _therapy_for_the_disease(
+    named: list[tuple[Term, Mention]], words: Words, study: Study, demanded: bool
+) -> Formula | None:
+    """Read "chemotherapy for breast cancer", or just "prior therapy".
+
+    A record seldom says what a treatment was for, so that is presumed.
+    """
+    links = (at for at, term in enumerate(words.terms) if term.text.lower() in ("for", "of", "to", "against"))
+    start = next(
+        (at for at in links if is_treatment(words.terms[:at]) and _is_ours(words.terms[at:], study)), None
+    )
+    after = () if start is None else words.terms[start:]
+    purpose = [term for term in words.left if term in after and term.cue not in (Cue.TIME, Cue.PAST)]
+    treatments = [(term, mention) for term, mention in named if term not in after]
+    if len(treatments) > 1 or having(purpose, Cue.UNREAD, Cue.QUALIFIER, Cue.OTHER, Cue.NUMBER):
+        return None
+    if treatments and purpose and treatments[0][1].kind in TREATMENTS:
+        words.drop(*purpose, treatments[0][0])
+        return all_of(_fact(*treatments[0], words, study, demanded), Opaque(spell(after), True))
+    general = [term for term in words.left if term.cue is Cue.TREATMENT and term not in after]
+    therapies = tuple(dict.fromkeys(each for disease in study.diseases for each in study.therapies(disease)))
+    specified = [term for term in words.has(Cue.UNREAD, Cue.HEAD, Cue.NUMBER, Cue.OTHER) if term not in after]
+    if treatments or specified or not general or not therapies or not having(words.terms, Cue.PAST):
+        return None
+    words.drop(*purpose)
+    term = general[0]
+    fact = _fact(
+        term, Mention(term.start, term.end, term.text, (), therapies[0], Kind.DRUG), words, study, demanded
+    )
+    each = [rewrite(fact, partial(_renamed, therapy)) for therapy in therapies]
+    presumed = all_of(any_of(*each), Opaque(spell(after) or "for the disease under study", True))
+    return any_of(presumed, Opaque(f"other {spell(words.terms)}"))
+
+
+def _renamed(concept: str, atom: Atom, _helps: bool) -> Formula:
+    return replace(atom, concept=concept) if isinstance(atom, Has) else atom
+
+
+def _is_ours(purpose: Terms, study: Study) -> bool:
+    """Whether the words name the disease under study, or just say "this disease"."""
+    concepts = [term.lexeme.concept for term in having(purpose, Cue.HEAD) if isinstance(term.lexeme, Mention)]
+    return all(map(study.is_about, concepts)) and bool(concepts or having(purpose, Cue.DISEASE))

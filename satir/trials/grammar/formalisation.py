@@ -106,7 +106,10 @@ def _attached(node: Attached, study: Study, demanded: bool) -> Formula | None:
         return tail if head is None and node.link is not Link.METHOD else head or Opaque(node.words)
     match node.link:
         case Link.WITH:
-            return all_of(head, tail)
+            judged = not demanded and all(
+                term.value == "shared" for term in terms_in(node.tail) if not term.lent
+            )
+            return all_of(head, Opaque(tail.text, True) if judged and isinstance(tail, Opaque) else tail)
         case Link.REQUIRING:
             return all_of(head, softened(tail, node.words, True) if demanded else tail)
         case Link.RELATED:
@@ -119,7 +122,7 @@ def _attached(node: Attached, study: Study, demanded: bool) -> Formula | None:
             return (
                 _spelled_out(node, head, tail, study, demanded)
                 if _is_numeric(tail)
-                else all_of(head, Opaque(node.words))
+                else all_of(head, Opaque(node.words, None if demanded else True))
             )
         case Link.ALTERNATIVE:
             return any_of(head, tail if demanded else all_of(tail, Opaque(node.words)))
@@ -159,7 +162,7 @@ def _excepted(node: Attached, study: Study, demanded: bool) -> Formula | None:
         related = study.terminology.ancestors
         if not any(name in related(atom.concept) for name in names for atom in barred) and (
             isinstance(node.tail, Framed)
-            or all(any(a.concept in related(name) for a in barred) for name in names)
+            or all(_is_a_kind(name, barred, node.words, study) for name in names)
         ):
             return rewrite(head, lambda atom, helps: _sparing(atom, helps, names, study), demanded)
     if demanded and not barred and (isinstance(node.tail, Framed) or spared is None or not _is_numeric(head)):
@@ -196,7 +199,8 @@ def _spared(node: Node, study: Study) -> list[str]:
 def _sparing(atom: Atom, helps: bool, names: list[str], study: Study) -> Formula:
     if helps or not isinstance(atom, Has):
         return atom
-    kinds = [name for name in names if atom.concept in study.terminology.ancestors(name)]
+    family = study.terminology.kind(atom.concept).family
+    kinds = [name for name in names if study.terminology.kind(name).family is family]
     return replace(atom, besides=tuple(sorted({*atom.besides, *kinds})))
 
 
@@ -228,9 +232,22 @@ def _spelled_out(node: Attached, head: Formula, tail: Formula, study: Study, dem
         return any_of(head, tail) if node.link is Link.EXAMPLE and demanded else _noted(node, head, demanded)
     ancestors = study.terminology.ancestors
     classes = set(_concepts(head))
+    if node.link is Link.ASIDE and isinstance(tail, Has) and tail.concept in classes and not tail.qualifiers:
+        return head
+    if (
+        demanded
+        and node.link is Link.ASIDE
+        and not any(holds for a, holds in literals(head) if isinstance(a, Has))
+    ):
+        return all_of(head, Opaque(node.words))
     kinds = any(not classes.isdisjoint(ancestors(concept)) for concept in _concepts(tail))
     if demanded:
-        if node.link is Link.COLON and _is_numeric(tail) and not any(map(study.is_about, classes)):
+        if (
+            node.link is Link.COLON
+            and not kinds
+            and not _is_choice(node.tail)
+            and not any(map(study.is_about, classes))
+        ):
             return implies(formalise(node.head, study, False) or head, tail)
         if node.link is Link.EXAMPLE and not _is_numeric(tail):
             return any_of(head, tail)
@@ -290,3 +307,14 @@ def _limit_with_note(node: Attached, head: Formula, tail: Formula, demanded: boo
 
 def _is_choice(node: Node) -> bool:
     return isinstance(node, Joined) and node.listed and node.join is Join.ANY
+
+
+def _is_a_kind(name: str, barred: list[Has], words: str, study: Study) -> bool:
+    """Whether an exception names a kind of what is barred, and not a circumstance, as "unless on insulin" does."""
+    terminology = study.terminology
+    if any(atom.concept in terminology.ancestors(name) for atom in barred):
+        return True
+    circumstance = {"unless", "if", "when", "in", "with", "who", "on"} & set(words.lower().split()[:4])
+    return not circumstance and any(
+        terminology.kind(a.concept).family is terminology.kind(name).family for a in barred
+    )

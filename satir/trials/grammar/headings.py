@@ -19,70 +19,7 @@ _BARRING = re.compile(
     r"|(?:can ?not|may not|must not) (?:participate|take part|enter|be))\b",
     re.I,
 )
-_ADMITTING = re.compile(r"\b(?:eligible|included|must have|must meet|required)\b", re.I)
-_INTRODUCING = frozenset(
-    [
-        "patient",
-        "patients",
-        "individuals",
-        "persons",
-        "people",
-        "you",
-        "your",
-        "child",
-        "they",
-        "if",
-        "who",
-        "have",
-        "has",
-        "had",
-        "meets",
-        "meeting",
-        "from",
-        "may",
-        "can",
-        "cannot",
-        "not",
-        "no",
-        "should",
-        "considered",
-        "eligible",
-        "ineligible",
-        "excluded",
-        "exclude",
-        "enrolled",
-        "participate",
-        "participation",
-        "take",
-        "part",
-        "enter",
-        "into",
-        "conditions",
-        "condition",
-        "symptoms",
-        "prior",
-        "reasons",
-        "diseases",
-        "one",
-        "more",
-        "fulfill",
-        "fulfil",
-        "satisfy",
-        "order",
-        "he",
-        "she",
-        "that",
-        "presence",
-        "present",
-        "listed",
-        "volunteers",
-        "characteristics",
-        "required",
-        "women",
-        "children",
-        "infants",
-    ]
-)
+_ADMITTING = re.compile(r"\b(?:eligible|included|enrolled|must have|must meet|required)\b", re.I)
 _NAME = r"(?:\d{1,2}[a-z]?|[a-h]\d?|i{1,3}[ab]?|iv|one|two|three)\b"
 _ARM = re.compile(
     rf"\b({'|'.join(sorted(_PHRASES['arm']))})\s+#?({_NAME}(?:\s*(?:,|and|or|&|/|, and)\s*{_NAME})*)", re.I
@@ -90,7 +27,7 @@ _ARM = re.compile(
 _TRAILING = re.compile(r"[(\[]([^()\[\]]{3,45})[)\]]\W*$")
 _ROLES = (Role.CLOSED, Role.DONORS, Role.OTHERS, Role.CONTROLS)
 _CONTROL_OF = re.compile(
-    r"\b(?:birth|glyc\w+|disease|pain|pressure|symptom|asthma) control|family history", re.I
+    r"\b(?:birth|glyc\w+|disease|pain|pressure|symptom|asthma) control|family history|control arm", re.I
 )
 
 
@@ -129,7 +66,7 @@ def heading(text: str) -> Heading | None:
         return Heading(Side.INCLUSION, rest=rest.strip())
     words = _words(front)
     sides = {Side(found.lastgroup or "") for found in _SIDE.finditer(front)}
-    plain = all(word in _PHRASES["shared"] or word in _INTRODUCING for word in words)
+    plain = all(word in _PHRASES["shared"] or word in _PHRASES["introducing"] for word in words)
     if len(words) > 6 and "inclusion criteria" not in front.lower():
         sides.discard(Side.INCLUSION)  # As in "not eligible for inclusion if".
     if sides and _titles(front, words, bool(colon), plain):
@@ -165,10 +102,10 @@ def _titles(front: str, words: list[str], colon: bool, plain: bool) -> bool:
 
 def _section_labels(front: str) -> tuple[Label, ...]:
     words = _words(front)
-    if {"all", "both"} & set(words) or "following" in words:
+    if {"all", "both", "any", "following", "same", "must", "related", "continued"} & set(words):
         return _arms(front)
     name = " ".join(
-        re.sub(r"(?i)\b(?:non-?)?(?:in|ex)clusions?|criteri(?:a|on)|\bfor\b|[()]", " ", front).split()
+        re.sub(r"(?i)\b(?:non-?)?(?:in|ex)clusion\w*|criteri(?:a|on)|\bfor\b|[()]", " ", front).split()
     )
     return _arms(front) or _named(name.strip(" -–/,."))
 
@@ -201,6 +138,12 @@ def _named(name: str) -> tuple[Label, ...]:
     if not own:
         return ()
     role = _role(name)
+    if (
+        role is not Role.PATIENTS
+        and " and " in name.lower()
+        and _role(name.lower().split(" and ")[0]) is not _role(name.lower().split(" and ")[-1])
+    ):
+        return ()
     telling = [word for word in own if word not in ("patient", "group", "cohort", "arm", "case")]
     return (
         Label(" ".join(sorted(telling)) or "patient" if role is Role.PATIENTS else role.value, name, role),

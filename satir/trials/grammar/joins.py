@@ -27,6 +27,8 @@ def join(node: Joined, parts: Sequence[tuple[Node, Formula]], study: Study, dema
     if demanded and ages > 1 and not all(isinstance(f, Within) for f in formulas):
         # A second age in one sentence is for some of the patients: "18 to 50 years, smokers up to 35".
         return between(every, some, spell(terms_in(node)))
+    if demanded and any(map(_is_age_group, node.parts)) and not all(map(is_formal, formulas)):
+        return between(every, some, spell(terms_in(node)))
     if node.join is Join.ALL:
         return every
     if demanded and _are_cumulative(parts):
@@ -106,3 +108,8 @@ def _limits_age(formula: Formula) -> bool:
 def _is_in_future(node: Node) -> bool:
     """Whether it is the second half of "in the last month and during the study"."""
     return any(term.cue is Cue.FUTURE and not term.lent for term in terms_in(node))
+
+
+def _is_age_group(node: Node) -> bool:
+    terms = terms_in(node)
+    return bool(having(terms, Cue.AGE_GROUP)) and not having(terms, Cue.NUMBER)

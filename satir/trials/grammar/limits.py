@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 from math import inf, isclose
 
-from satir.language import BLOOD_PRESSURE, pressures, readings
+from satir.language import BLOOD_PRESSURE, measurement, pressures, readings
 from satir.language.lexemes import Form, Mention, Quantity
-from satir.logic.atoms import AGE, Measure, Within
+from satir.logic.atoms import AGE, Aspect, Measure, Opaque, Within
 from satir.logic.formulas import Formula, all_of, any_of
 from satir.logic.intervals import Interval
 from satir.terminology import Kind
 from satir.trials.grammar.doubt import between
 from satir.trials.grammar.study import Study
-from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, having
+from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, having, spell
 
 LINES = "SATIR:lines_of_therapy"
 _LINES = re.compile(r"\b(?:regimens?|lines?)\b", re.I)
@@ -50,6 +50,8 @@ def limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formula], l
         if limit is not None:
             found.append(limit)
             used.update((at, *named))
+    if not found and any(_is_normal(term) for term in terms):
+        return _normal(terms)
     aged = any(isinstance(limit, Within) and limit.measure.concept == AGE for limit in found)
     said = (Cue.AGE, Cue.AGE_GROUP) if aged else ()
     return found, [term for at, term in enumerate(terms) if at not in used and term.cue not in said]
@@ -57,16 +59,18 @@ def limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formula], l
 
 def _concept(term: Term) -> str | None:
     if term.cue is Cue.AGE:
-        return AGE
+        return term.value or AGE
     measure = term.cue is Cue.HEAD and isinstance(term.lexeme, Mention) and term.lexeme.kind is Kind.MEASURE
     return term.lexeme.concept if measure and isinstance(term.lexeme, Mention) else None
 
 
 def _measured(terms: Terms, at: int, number: Quantity) -> tuple[str | None, list[int]]:
     """What the number at `at` measures, and which terms say so."""
+    after = [i for i in range(at + 1, min(at + 6, len(terms))) if terms[i].cue not in SILENT]
+    if after and terms[after[0]].cue is Cue.AGE and terms[after[0]].value:
+        return terms[after[0]].value, after[:1]
     if number.age:
         return AGE, []
-    after = [i for i in range(at + 1, min(at + 6, len(terms))) if terms[i].cue not in SILENT]
     counted = next((i for i in after if terms[i].cue is Cue.COUNT), None)
     if counted is not None and terms[counted].value == "lines" and not number.unit and not number.ordinal:
         return LINES, [counted]
@@ -140,3 +144,19 @@ def age_group(term: Term) -> Formula:
     sure = Within(Measure(AGE), Interval(low or -inf, high, high_open=True))
     loose = Within(Measure(AGE), Interval(widest_low or -inf, widest_high, high_open=True))
     return between(sure, loose, term.text)
+
+
+def _is_normal(term: Term) -> bool:
+    return term.cue is Cue.ADEQUACY and bool(re.search(r"(?i)\bnormal|wnl|reference", term.text))
+
+
+def _normal(terms: Terms) -> tuple[list[Formula], list[Term]]:
+    """Read "normal bilirubin". Only a high value is sure to be held against a patient."""
+    measures = [(term, concept) for term in terms if (concept := _concept(term))]
+    known = measurement(measures[0][1]) if len(measures) == 1 else None
+    if known is None or known.upper_normal is None or having(terms, Cue.NUMBER):
+        return [], list(terms)
+    limit = Within(Measure(known.concept, Aspect.TIMES_UPPER), Interval(high=1))
+    return [all_of(limit, Opaque(spell(terms)))], [
+        t for t in terms if t is not measures[0][0] and not _is_normal(t)
+    ]

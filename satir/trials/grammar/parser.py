@@ -22,11 +22,12 @@ from satir.trials.grammar.coordination import (
     kind_of,
     scope_end,
 )
-from satir.trials.grammar.sentences import frame, is_indifference, sentences
+from satir.trials.grammar.sentences import frame, is_indifference, sentences, untitled
 from satir.trials.grammar.terms import SEPARATORS, SILENT, Cue, Term, Terms, first, having, merged, spell
 from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Phrase, Stance
 
 _MAX_DEPTH = 14
+_SHORT = 5  # Terms. After more, "with or without" may have ended and something else begun.
 _LINKS = {
     Cue.WITH: Link.WITH,
     Cue.REQUIRING: Link.REQUIRING,
@@ -80,6 +81,7 @@ class Parser:
     def _sentence(self, terms: Terms, depth: int) -> Node:
         if any(term.value == "gloss" for term in terms):
             return unread(terms)
+        terms = untitled(terms)
         found = frame(terms) if depth <= _MAX_DEPTH else None
         if not found:
             return self._expression(terms, depth + 1)
@@ -94,8 +96,12 @@ class Parser:
         opening = next((at for at, term in enumerate(terms) if term.cue not in SILENT), 0)
         if terms[opening].cue is Cue.IF or (terms[opening].cue is Cue.GUARD and len(terms) > opening + 1):
             return self._conditional(terms[opening:], depth)
-        if terms[0].text.lower() in ("for", "in", "among") and first(terms[:12], Cue.COMMA, Cue.COLON):
-            return self._conditional(terms, depth)
+        front = next((at for at, term in enumerate(terms) if term.cue not in (Cue.FILLER, Cue.COMMA)), 0)
+        word = terms[front].text.lower()
+        if word == "for" or (
+            word in ("in", "among") and first(terms[front : front + 12], Cue.COMMA, Cue.COLON)
+        ):
+            return self._conditional(terms[front:], depth)
         at = first(terms, Cue.COLON, Cue.STOP)
         if at is not None and terms[at].cue is Cue.COLON:
             return self._listing(terms[:at], terms[at + 1 :], depth)
@@ -152,6 +158,8 @@ class Parser:
         if not spoken:
             return body
         if lead[spoken[0]].cue is Cue.NOT and not having(lead, Cue.EXCEPT):
+            if isinstance(body, Joined):  # Lines under "No ...:" often repeat the denial.
+                body = replace(body, parts=tuple(p.part if isinstance(p, Negated) else p for p in body.parts))
             return Negated(self._led(lead[spoken[0] + 1 :], body, words, depth))
         at = first(lead, Cue.EXCEPT, Cue.IF)
         if at is not None:
@@ -226,7 +234,9 @@ class Parser:
         if cue in _SWALLOWING:
             waived = _is_waived(rest) and not rest[0].value
             kind = Cue.FILLER if cue in (Cue.ALLOWED, Cue.REASON) else Cue.WAIVED if waived else Cue.UNREAD
-            tail = Phrase((merged(rest, kind, rest[0].value),))
+            kind = Cue.UNREAD if cue is Cue.ALLOWED and len(rest) > _SHORT else kind
+            times = having(rest, Cue.TIME)[-1:] if cue is Cue.BLOCK and not rest[0].value else []
+            tail = Phrase((merged(rest, kind, rest[0].value), *(replace(t, lent=True) for t in times)))
             if substantial and rest[0].text.lower().startswith("contra") and len(rest) < 3:
                 return unread([*own, *rest])
             return Attached(self._phrase(own, depth), Link.WITH, tail, spell(rest)) if substantial else tail

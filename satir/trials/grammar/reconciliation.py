@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from satir.logic.atoms import AGE, FEMALE, MALE, Atom, Has, Opaque, Relation, Waived, Within
-from satir.logic.formulas import Formula, all_of, any_of, literals, rewrite
+from satir.logic.formulas import FALSE, TRUE, Formula, all_of, any_of, literals, rewrite
 from satir.logic.intervals import NOW, Interval
 from satir.terminology import Trait
 from satir.trials.grammar.doubt import between
@@ -97,27 +98,30 @@ def _admits_both_sexes(drafts: Sequence[Draft]) -> bool:
 def _for_one_sex(draft: Draft, both: bool, study: Study) -> Draft:
     """Most inclusions that speak of women say what women need, not that men are barred."""
     requirement = draft.requirement
-    atoms = list(literals(requirement.formula))
-    disjoint = study.terminology.disjoint
-    limited = {
-        other
-        for atom, helps in atoms
-        for sex, other in (_SEXES, _SEXES[::-1])
-        if helps and isinstance(atom, Has) and (atom.concept == sex or disjoint(atom.concept, other))
-        if not study.is_about(atom.concept)
-    }
-    if len(limited) != 1 or requirement.side is not Side.INCLUSION:
+    pregnancy = study.terminology.named("pregnancy")
+    concepts = [atom.concept for atom in demanded(draft)]
+    if requirement.side is not Side.INCLUSION or pregnancy in concepts:
         return draft
     precaution = any(
         isinstance(atom, Waived)
         or (not helps and isinstance(atom, Has))
         or (isinstance(atom, Opaque) and _fertile(atom))
-        for atom, helps in atoms
+        for atom, helps in literals(requirement.formula)
     )
-    if not both and not precaution:
-        return draft
-    formula = any_of(Has(Relation.FINDING, limited.pop()), requirement.formula)
-    return with_formula(draft, formula, "Read as binding one sex only.")
+    about = any(map(study.is_about, concepts))
+    for sex in _SEXES if both or (precaution and not about) else ():
+        if rewrite(requirement.formula, partial(_given, sex, study)) == FALSE:
+            formula = any_of(Has(Relation.FINDING, sex), requirement.formula)
+            return with_formula(draft, formula, "Read as binding one sex only.")
+    return draft
+
+
+def _given(sex: str, study: Study, atom: Atom, _helps: bool) -> Formula:
+    if not isinstance(atom, Has):
+        return atom
+    if atom.concept in _SEXES:
+        return TRUE if atom.concept == sex else FALSE
+    return FALSE if study.terminology.disjoint(atom.concept, sex) else atom
 
 
 def _fertile(atom: Opaque) -> bool:
@@ -156,7 +160,11 @@ def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
     """Lines such as "Patients with A" and "Patients with B", for two of a trial's diseases, are two ways in."""
     ancestors = study.terminology.ancestors
 
+    bare = {id(draft) for draft in drafts if _is_a_bare_name(draft)}
+
     def population(draft: Draft) -> set[str]:
+        if len(bare) > 2 and id(draft) in bare:
+            return {atom.concept for atom in demanded(draft)}
         concepts = {atom.concept for atom in demanded(draft) if study.is_about(atom.concept)}
         introduced = having(draft.terms[:3], Cue.PERSON) and " must " not in draft.requirement.text
         return concepts if introduced or len(study.diseases) > 2 else set()
@@ -179,3 +187,12 @@ def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
         else draft
         for at, draft in enumerate(drafts)
     ]
+
+
+def _is_a_bare_name(draft: Draft) -> bool:
+    """Whether an inclusion is only a condition's name, as in a list of diagnoses that lost its lead-in."""
+    atoms = demanded(draft)
+    plain = all(
+        term.cue in (Cue.HEAD, Cue.QUALIFIER, Cue.FILLER, Cue.PAST, Cue.PREPOSITION) for term in draft.terms
+    )
+    return plain and len(atoms) == 1 and atoms[0].relation is Relation.FINDING and not atoms[0].qualifiers

@@ -118,16 +118,20 @@ class Drafter:
         formula = requirement(node, self.study, inclusion)
         if formula is None:
             return Waived(text)
-        if not inclusion and isinstance(node, Negated) and not self._names_the_disease(formula):
-            return Opaque(text)  # Under this heading, "No X" is as often a demand as a bar.
+        if not inclusion and self._is_two_faced(node, formula):
+            return Opaque(text)
         if is_formal(formula):
             return tidy(formula)
         return Waived(text) if formula != TRUE and waive(formula) == TRUE else Opaque(text)
 
-    def _names_the_disease(self, formula: Formula) -> bool:
-        return any(
-            isinstance(atom, Has) and atom.concept in self.study.diseases for atom, _ in literals(formula)
-        )
+    def _is_two_faced(self, node: Node, formula: Formula) -> bool:
+        """Among exclusions, "No X", "Negative test" and "Cannot have X" are as often demands as bars."""
+        if isinstance(node, Framed):
+            return node.words.lower().startswith("can")
+        atoms = [(atom, helps) for atom, helps in literals(formula) if isinstance(atom, Has)]
+        if any(atom.concept in self.study.diseases for atom, _ in atoms):
+            return False
+        return isinstance(node, Negated) or (bool(atoms) and all(helps for _, helps in atoms))
 
     def _permitted(self, node: Node) -> Iterator[Has]:
         if isinstance(node, Attached) and node.link is Link.EXCEPT:

@@ -9,6 +9,7 @@ from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, first, h
 from satir.trials.grammar.tree import Stance
 
 _OPENS_LIST = (Cue.COLON, Cue.EXAMPLE, Cue.EXCEPT, Cue.DEFINED, Cue.QUANTIFIER, Cue.IF)
+_GENERAL = (Cue.CURRENT, Cue.DISEASE, Cue.TREATMENT, Cue.SLASH, Cue.OTHER)
 _FRAMES = (Cue.MUST, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
 
 
@@ -47,7 +48,7 @@ def frame(terms: Terms) -> Frame | None:
     condition = first(after, Cue.IF)
     if verb.cue is Cue.ALLOWED:
         if verb.value and not _says_something(before):
-            return Frame(Stance.DEMANDS, _unconditional(after))
+            return Frame(Stance.DEMANDS, [*having(before, Cue.QUANTIFIER), *_unconditional(after)])
         stance = Stance.ADMITS if verb.value else Stance.PERMITS
         if condition is None:
             return Frame(stance, [*before, *after])
@@ -83,7 +84,10 @@ def is_indifference(term: Term) -> bool:
 
 
 def _says_something(terms: Terms) -> bool:
-    return any(term.cue not in SILENT and term.cue not in (Cue.COMMA, Cue.DISEASE) for term in terms)
+    return any(
+        term.cue not in SILENT and term.cue not in (Cue.COMMA, Cue.DISEASE, Cue.WITH, Cue.QUANTIFIER)
+        for term in terms
+    )
 
 
 def _is_measured(terms: Terms) -> bool:
@@ -101,3 +105,17 @@ def _unconditional(terms: Terms) -> Terms:
     """In "patients are excluded if they have X", the condition is the whole of it."""
     at = first(terms, Cue.IF)
     return terms if at is None or _says_something(terms[:at]) else terms[at + 1 :]
+
+
+def untitled(terms: Terms) -> Terms:
+    """Drop a title that the sentence goes on to repeat: "Oral candidiasis: a subject must not have oral candidiasis"."""
+    at = first(terms[:8], Cue.COLON)
+    if not at or having(
+        terms[:at], Cue.QUANTIFIER, Cue.IF, Cue.PERSON, Cue.NUMBER, Cue.CONCEPT, Cue.NOT, Cue.EXCEPT
+    ):
+        return terms
+    title, rest = terms[:at], terms[at + 1 :]
+    later = {term.text.lower() for term in rest}
+    own = [term for term in title if term.cue not in SILENT and term.cue not in _GENERAL]
+    named = having(title, Cue.DISEASE, Cue.TREATMENT) and having(rest[:5], Cue.MUST_NOT)
+    return rest if named or (own and all(term.text.lower() in later for term in own)) else terms

@@ -1,11 +1,16 @@
 """What the rest of a trial's record tells the reading of one criterion."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import inf
 
 from satir.logic.intervals import DAYS
+from satir.resources import table
 from satir.terminology import Terminology
 from satir.trials.trial import AgeLimit
+
+_BROAD = [row["concept"] for row in table("pipelines/cues/criteria-classes.tsv")]
+_THERAPIES = table("pipelines/cues/criteria-therapies.tsv")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +29,16 @@ class Study:
             disease in above or concept in self.terminology.ancestors(disease) for disease in self.diseases
         )
 
-    def is_cancer(self, concept: str) -> bool:
-        return self.terminology.named("neoplasm") in self.terminology.ancestors(concept)
+    def is_broad(self, concept: str) -> bool:
+        return concept in _broad(self.terminology)
+
+    def therapies(self, disease: str) -> tuple[str, ...]:
+        """What counts as treatment for the disease."""
+        terminology = self.terminology
+        above = terminology.ancestors(disease)
+        rows = (row for row in _THERAPIES if not above.isdisjoint(terminology.lookup(row["disease"])[:1]))
+        names = (name for row in rows for name in row["therapies"].split("; "))
+        return tuple(dict.fromkeys(concept for name in names for concept in terminology.lookup(name)[:1]))
 
     @property
     def disease(self) -> str | None:
@@ -37,3 +50,8 @@ class Study:
 
 def years(limit: AgeLimit | None, default: float) -> float:
     return default if limit is None else limit.amount * DAYS[limit.unit] / DAYS["year"]
+
+
+@lru_cache(4)
+def _broad(terminology: Terminology) -> frozenset[str]:
+    return frozenset(concept for name in _BROAD for concept in terminology.lookup(name)[:1])

@@ -1,5 +1,6 @@
 """A criterion's lexemes as the grammar's terms: cues are recognised, and brackets become nested terms."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -9,6 +10,7 @@ from itertools import product
 from satir.language import PhraseTable
 from satir.language.lexemes import Biomarker, Grade, Lexeme, Mark, Mention, Qualifier, Quantity, Time
 from satir.resources import table
+from satir.terminology import Kind
 
 _MAX_BRACKETS = 4
 
@@ -166,7 +168,12 @@ def terms_of(text: str, lexemes: Sequence[Lexeme]) -> list[Term]:
 def _close(levels: list[list[Term]], start: int, end: int, text: str) -> None:
     inner = levels.pop()
     plural = len(inner) == 1 and inner[0].text.lower() in ("s", "es")
-    silent = plural or all(term.cue in SILENT for term in inner)
+    acronym = (
+        len(inner) == 1
+        and inner[0].cue is Cue.UNREAD
+        and bool(re.fullmatch(r"[A-Z][A-Za-z]?[A-Z]{1,5}s?", inner[0].text))
+    )
+    silent = plural or acronym or all(term.cue in SILENT for term in inner)
     levels[-1].append(
         Term(Cue.FILLER if silent else Cue.ASIDE, start, end, text[start:end], inner=tuple(inner))
     )
@@ -183,7 +190,10 @@ def _tagged(text: str, lexemes: Sequence[Lexeme]) -> Iterator[Term]:
         elif phrase and not (stop == at + 1 and _outranks(lexeme, phrase.value[0])):
             cue, value = phrase.value
         else:
-            cue, value = _LEXEME_CUES.get(type(lexeme), Cue.UNREAD), ""
+            cue, value = (
+                _LEXEME_CUES.get(type(lexeme), Cue.UNREAD),
+                lexeme.name if isinstance(lexeme, Qualifier) else "",
+            )
             if isinstance(lexeme, Mark):
                 cue = _mark(lexemes, at)
         end = lexemes[stop - 1].end
@@ -194,10 +204,12 @@ def _tagged(text: str, lexemes: Sequence[Lexeme]) -> Iterator[Term]:
 
 
 def _outranks(lexeme: Lexeme, cue: Cue) -> bool:
-    """An acronym such as ALL is not the word that it spells."""
-    return (
-        isinstance(lexeme, Mention) and cue is Cue.FILLER and len(lexeme.text) <= 3 and lexeme.text.isupper()
-    )
+    """An acronym such as ALL is not the word that it spells, nor is "drug" in "drug or alcohol abuse"."""
+    if not isinstance(lexeme, Mention):
+        return False
+    if cue is Cue.TREATMENT:
+        return lexeme.kind.family is Kind.CONDITION
+    return cue is Cue.FILLER and len(lexeme.text) <= 3 and lexeme.text.isupper()
 
 
 def _quantifier(lexemes: Sequence[Lexeme], at: int) -> tuple[str, int] | None:
@@ -206,6 +218,10 @@ def _quantifier(lexemes: Sequence[Lexeme], at: int) -> tuple[str, int] | None:
     if not isinstance(number, Quantity) or number.unit or number.ordinal or not 0 < number.interval.low < 10:
         return None
     after = [lexeme.word for lexeme in lexemes[at + 1 : at + 6]]
+    if after[:1] == ["of"] and any(
+        word.isdigit() or word in ("three", "four", "five") for word in after[1:3]
+    ):
+        after.append("these")
     if not after or not (after[0] in ("of", "following") and {"following", "these", "below"} & set(after)):
         return None
     return str(int(number.interval.low) + number.interval.low_open), at + 2

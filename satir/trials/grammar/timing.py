@@ -27,7 +27,9 @@ def timed(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
     if not isinstance(time, Time) or time.age or len(times) > 1:
         return Timed(EVER)
     began = any(term.value == "onset" for term in words.terms) or (chronic and words.says("diagnos"))
-    found = _placed(time, times[0].start < name.start, treatment, began)
+    found = _placed(
+        time, times[0].start < name.start and not words.has(Cue.UNREAD, Cue.HEAD), treatment, began
+    )
     if found is None:
         return Timed(None if time.timing is Timing.FOR else EVER)
     words.take(Cue.TIME, Cue.DURATION)
@@ -35,12 +37,13 @@ def timed(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
 
 
 def _placed(time: Time, leading: bool, treatment: bool, began: bool) -> Timed | None:
-    if time.link:
-        since = time.timing is Timing.BEYOND and time.link in ("since", "from", "after") and leading
-        return (
-            Timed(Window(0.0, time.window.near), washout=True) if since and treatment and not began else None
-        )
+    if time.link and (not leading or time.link == "before"):
+        return None
     match time.timing:
+        case Timing.BEYOND if time.link and treatment and not began:
+            return Timed(Window(0.0, time.window.near), washout=True)
+        case Timing.AT | Timing.FOR if time.link:
+            return None
         case Timing.WITHIN if began:
             return Timed(EVER, Interval(high=time.window.far))
         case Timing.WITHIN:
