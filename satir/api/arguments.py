@@ -1,13 +1,18 @@
 """The forms in which the verbs take paths and choices."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from satir.errors import SatirError
 from satir.options import Objective
 
+if TYPE_CHECKING:
+    from satir.matching.request import Answer
+
 AnyPath = str | PathLike[str]
+AnyAnswers = Iterable["Answer | Mapping[str, Any]"]
 
 
 def paths(given: AnyPath | Iterable[AnyPath]) -> list[Path]:
@@ -30,6 +35,17 @@ def candidates_of(given: int | str) -> int | None:
         return None if given == "all" else int(given)
     except ValueError:
         raise SatirError(f"candidates must be a number or 'all', not {given!r}.") from None
+
+
+def answers_of(given: AnyPath | AnyAnswers | None, patient: str) -> tuple["Answer", ...]:
+    from satir.matching.answer_files import checked, read_answers
+
+    if not isinstance(given, str | PathLike):
+        return checked(given or (), "facts")
+    answers = read_answers(Path(given))
+    if patient not in answers:
+        raise SatirError(f"{given}: has no answers for {patient!r}. Give that id a list, even an empty one.")
+    return answers[patient]
 
 
 def refuse(error: SatirError) -> None:

@@ -1,11 +1,13 @@
 """See what was read from a patient or a trial, and what an index holds."""
 
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 from satir.api.arguments import AnyPath
 from satir.api.patients import AnyPatient, one_patient
 from satir.options import DEFAULT_DB
+from satir.patients.panels import read_panel
 from satir.patients.reader import PatientReader
 from satir.reports.facts import Facts, list_facts
 from satir.reports.info import IndexInfo, describe_index
@@ -14,11 +16,27 @@ from satir.store.snapshot import Snapshot
 from satir.terminology import open_terminology
 
 
-def facts(patient: AnyPatient, *, as_of: date | None = None) -> Facts:
-    """What is read from one patient's record. Needs no index."""
-    terminology = open_terminology()
-    record = PatientReader(terminology).read(one_patient(patient), as_of or date.today())
-    return list_facts(record, terminology)
+def facts(
+    patient: AnyPatient,
+    *,
+    as_of: date | None = None,
+    panel: AnyPath | None = None,
+    terminology: AnyPath | None = None,
+) -> Facts:
+    """What is read from one patient's record. Needs no index.
+
+    `panel` adds a label for each of a fixed list of observations: "chest-xray", or a file of that form.
+    """
+    concepts = open_terminology(None if terminology is None else Path(terminology))
+    record = _reader(concepts).read(one_patient(patient), as_of or date.today())
+    found = list_facts(record, concepts)
+    if panel is None:
+        return found
+    labels = read_panel(panel if isinstance(panel, str) else Path(panel), record, concepts)
+    return found.model_copy(update={"panel": labels})
+
+
+_reader = lru_cache(maxsize=2)(PatientReader)
 
 
 def show(trial: str, *, db: AnyPath = DEFAULT_DB) -> TrialReading:

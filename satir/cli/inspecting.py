@@ -1,5 +1,6 @@
 """`satir facts`, `satir show` and `satir info`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,13 +12,23 @@ from satir.cli.patients import each_patient
 
 
 def facts(
-    patients: Patients, form: Format = TextOrJson.TEXT, as_of: AsOf = None, strict: Strict = False
+    patients: Patients,
+    form: Format = TextOrJson.TEXT,
+    panel: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Also label a fixed list of observations: chest-xray, or a file."),
+    ] = None,
+    terminology: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A terminology file, in place of the bundled one.")
+    ] = None,
+    as_of: AsOf = None,
+    strict: Strict = False,
 ) -> None:
     """Show what is read from a patient's record. Needs no index."""
     from satir.reports.facts import facts_text
 
     for patient in each_patient(patients, strict):
-        result = satir.facts(patient, as_of=as_of)
+        result = satir.facts(patient, as_of=as_of, panel=panel, terminology=terminology)
         for warning in result.warnings:
             warn(f"{result.patient}: {warning}")
         say(facts_text(result) if form is TextOrJson.TEXT else [result.model_dump_json()])

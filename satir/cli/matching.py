@@ -1,5 +1,6 @@
 """`satir match`."""
 
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 import satir
 from satir.cli.output import say, warn
-from satir.cli.parameters import DEFAULT_DB, AsOf, Db, Patients, Strict
+from satir.cli.parameters import DEFAULT_DB, AsOf, Db, Encoder, FactsFile, Patients, Strict, kilometres
 from satir.cli.patients import each_patient
 from satir.options import DEFAULT_CANDIDATES, DEFAULT_TOP, Objective
 
@@ -16,6 +17,8 @@ class MatchFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     TREC = "trec"
+    CSV = "csv"
+    HTML = "html"
 
 
 def match(
@@ -29,7 +32,7 @@ def match(
         str, typer.Option(metavar="N", help="How many relevant trials to consider, or all.")
     ] = str(DEFAULT_CANDIDATES),
     form: Annotated[
-        MatchFormat, typer.Option("--format", help="JSON is a line a patient.")
+        MatchFormat, typer.Option("--format", help="JSON is a line a patient; CSV is a screening log.")
     ] = MatchFormat.TEXT,
     trial: Annotated[
         list[str] | None,
@@ -42,35 +45,89 @@ def match(
     no_gate: Annotated[
         bool, typer.Option("--no-gate", help="Skip the SQL gate. The list is the same.")
     ] = False,
-    as_of: AsOf = None,
-    encoder: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Where the index's sentence encoder is here, or none.")
+    status: Annotated[
+        list[str] | None, typer.Option(metavar="S", help="Keep this status, such as recruiting. Repeatable.")
     ] = None,
+    phase: Annotated[
+        list[str] | None,
+        typer.Option(metavar="P", help="Keep this phase: 1 to 4, early-phase1 or na. Repeatable."),
+    ] = None,
+    study_type: Annotated[
+        list[str] | None,
+        typer.Option(metavar="T", help="Keep interventional, observational or expanded-access. Repeatable."),
+    ] = None,
+    country: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Keep trials with a site there. Repeatable.")
+    ] = None,
+    near: Annotated[
+        str | None,
+        typer.Option(metavar="PLACE", help='Measure from a city, as "Portland, Oregon", or from LAT,LON.'),
+    ] = None,
+    within: Annotated[
+        float | None,
+        typer.Option(
+            parser=kilometres, metavar="DISTANCE", help="Keep trials with an open site this near: 80km, 50mi."
+        ),
+    ] = None,
+    facts: FactsFile = None,
+    as_of: AsOf = None,
+    encoder: Encoder = None,
     strict: Strict = False,
 ) -> None:
     """List the trials that a patient may be able to join, best first, with the reasons."""
     from satir.api.arguments import candidates_of
-    from satir.reports import terminal
+    from satir.cli.answers import AnswerSheet
 
-    limit = candidates_of(candidates)
-    for patient in each_patient(patients, strict):
-        result = satir.match(
-            patient,
-            db=db,
-            objective=objective,
-            top=top,
-            candidates="all" if limit is None else limit,
-            trials=trial or (),
-            ineligible=ineligible,
-            gate=not no_gate,
-            as_of=as_of,
-            encoder=encoder,
-        )
-        for warning in result.warnings:
-            warn(f"{result.patient}: {warning}")
-        if form is MatchFormat.TEXT:
-            say(terminal.matches_text(result, whole=bool(trial)))
-        else:
+    limit, sheet = candidates_of(candidates), AnswerSheet(facts)
+
+    def results() -> Iterator["satir.Matches"]:
+        given: Iterable[satir.Patient] = each_patient(patients, strict)
+        if facts:
+            # A file meant for someone else is refused before any list is printed without it.
+            given = list(given)
+            sheet.check(patient.id for patient in given)
+        for patient in given:
+            result = satir.match(
+                patient,
+                db=db,
+                objective=objective,
+                top=top,
+                candidates="all" if limit is None else limit,
+                trials=trial or (),
+                ineligible=ineligible,
+                gate=not no_gate,
+                status=status or (),
+                phase=phase or (),
+                study_type=study_type or (),
+                country=country or (),
+                near=near,
+                within_km=within,
+                facts=sheet.of(patient.id),
+                as_of=as_of,
+                encoder=encoder,
+            )
+            for warning in result.warnings:
+                warn(f"{result.patient}: {warning}")
+            yield result
+
+    _write(results(), form, whole=bool(trial))
+
+
+def _write(results: Iterable["satir.Matches"], form: MatchFormat, whole: bool) -> None:
+    from satir.reports import log, terminal
+
+    if form is MatchFormat.HTML:
+        from satir.reports.html import matches_html
+
+        print(matches_html(list(results)))
+    elif form is MatchFormat.CSV:
+        for line in log.screening_log(results):
+            print(line, end="")
+    elif form is MatchFormat.TEXT:
+        for result in results:
+            say(terminal.matches_text(result, whole=whole))
+        hint = "--trial ID shows a trial's criteria in full, and --facts FILE takes your answers."
+        say([terminal.NOTICE] if whole else [hint, terminal.NOTICE])
+    else:
+        for result in results:
             say(terminal.trec_run(result) if form is MatchFormat.TREC else [result.model_dump_json()])
-    if form is MatchFormat.TEXT:
-        say([terminal.NOTICE] if trial else ["--trial ID shows a trial's criteria in full.", terminal.NOTICE])

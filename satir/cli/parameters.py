@@ -1,5 +1,6 @@
 """Arguments and options that several commands take."""
 
+import re
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Annotated
 import typer
 
 from satir import options
+
+_KM_IN_MILE = 1.609344
 
 
 class TextOrJson(StrEnum):
@@ -22,6 +25,13 @@ def day(text: str) -> date:
         raise typer.BadParameter(f"{text!r} is not a date written as YYYY-MM-DD.") from None
 
 
+def kilometres(text: str) -> float:
+    written = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(km|mi|miles?)?", text.strip().lower())
+    if not written:
+        raise typer.BadParameter(f"{text!r} is not a distance such as 80km or 50mi.")
+    return float(written[1]) * (_KM_IN_MILE if (written[2] or "").startswith("mi") else 1)
+
+
 DEFAULT_DB = Path(options.DEFAULT_DB)
 
 Db = Annotated[Path, typer.Option(metavar="PATH", help="The index.")]
@@ -34,6 +44,16 @@ Patients = Annotated[
 AsOf = Annotated[
     date | None,
     typer.Option(parser=day, metavar="DATE", help="The day from which ages and time windows count."),
+]
+Encoder = Annotated[
+    str | None, typer.Option(metavar="PATH", help="Where the index's sentence encoder is here, or none.")
+]
+FactsFile = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help='Answers and corrections, taken as proof: {"patients": {"ID": [{"about": "ECOG", "value": 1}]}}',
+    ),
 ]
 Format = Annotated[TextOrJson, typer.Option("--format", help="JSON is one line for each result.")]
 Strict = Annotated[

@@ -9,16 +9,21 @@ from enum import StrEnum
 from functools import cached_property
 
 from satir.logic import programs
-from satir.logic.atoms import Has, Waived
+from satir.logic.atoms import Has, Relation, Waived
 from satir.logic.evaluate import evaluate
-from satir.logic.formulas import literals
+from satir.logic.formulas import TRUE, literals
+from satir.logic.intervals import NOW
 from satir.logic.programs import Unread, Value, Variable
+from satir.logic.relations import implied
 from satir.logic.solver import Outcome, solver
 from satir.matching.belief import Belief
 from satir.matching.evidence import Evidence
-from satir.matching.salience import presume
+from satir.matching.salience import bind
+from satir.matching.unknowns import says
+from satir.patients.record import Fact
+from satir.terminology import Kind, Trait
 from satir.trials.compiler import Program
-from satir.trials.reading import Role, Target
+from satir.trials.reading import Role, Side, Target
 
 
 class Verdict(StrEnum):
@@ -57,20 +62,28 @@ class Case:
             ]
             for number, requirement in enumerate(self.requirements)
         ]
-        self._bind(evidence)
-        self._proved = _values(self.proof)
+        for variable, belief in bind(self.requirements, self.uses, evidence).items():
+            (self.assumed if belief.doubt else self.proof)[variable] = belief
+        self.proved = _values(self.proof)
+        self.rivals: Sequence[Case] = ()  # The trial's other open cohorts.
+        self.unhealthy = self._unhealthy(evidence) if program.cohort.role is Role.CONTROLS else None
 
-    def _bind(self, evidence: Evidence) -> None:
-        refused = {variable for uses in self.uses for variable, positive in uses if not positive}
-        for requirement, uses in zip(self.requirements, self.uses, strict=True):
-            for variable, _ in uses:
-                if isinstance(variable, Unread):
-                    continue
-                belief = evidence.believe(variable)
-                if belief is None and isinstance(variable, Has) and variable not in refused:
-                    belief = presume(variable, requirement, evidence)
-                if belief and not (belief.charitable and variable in refused):
-                    (self.assumed if belief.doubt else self.proof).setdefault(variable, belief)
+    def _unhealthy(self, evidence: Evidence) -> tuple[int, Fact] | None:
+        """A requirement that asks for health, and an illness that is assumed to stand against it."""
+        terminology = evidence.terminology
+        illnesses = (
+            fact
+            for fact in sorted(evidence.present, key=lambda fact: not fact.chief)
+            if terminology.kind(fact.concept) is Kind.CONDITION and Relation.FINDING in implied(fact.relation)
+            if fact.chief
+            or (fact.possible.overlaps(NOW) and terminology.has_trait(fact.concept, Trait.CHRONIC))
+        )
+        asking = (
+            number
+            for number, each in enumerate(self.requirements)
+            if each.side is Side.INCLUSION and each.formula != TRUE and says("healthy", each.text)
+        )
+        return next(zip(asking, illnesses, strict=False), None)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -79,6 +92,8 @@ class Case:
             strict = self._check(self.program.smt + self.claims(self.proof)) if self.assumed else hopeful
             if strict is Outcome.UNSAT:
                 return Verdict.INELIGIBLE
+        if self.unhealthy:
+            return Verdict.UNLIKELY
         if self._entailed():
             return Verdict.ELIGIBLE
         return Verdict.UNLIKELY if hopeful is Outcome.UNSAT and not self.timed_out else Verdict.POSSIBLE
@@ -115,6 +130,10 @@ class Case:
             [variable for variable, name in labels.items() if name in core],
         )
 
+    def allows(self, numbers: Iterable[int]) -> bool:
+        """Whether proof leaves these requirements able to hold together."""
+        return not self._refutes(programs.conjunction([programs.holds(number) for number in numbers]))
+
     def claims(self, beliefs: Mapping[Variable, Belief]) -> str:
         return "".join(
             f"(assert {programs.equals(self.names[variable], belief.value)})"
@@ -126,7 +145,7 @@ class Case:
         return _values(self.proof | self.assumed)
 
     def _holds(self, number: int) -> bool | None:
-        holds = evaluate(self.requirements[number].formula, number, self._proved)
+        holds = evaluate(self.requirements[number].formula, number, self.proved)
         if holds is not None or not self._entangled(number):
             return holds
         if self._refutes(programs.holds(number)):
@@ -144,7 +163,7 @@ class Case:
         numbers = range(len(self.requirements))
         # Nearly every program has a requirement that is plainly open, which spares Z3 the question.
         if any(
-            not evaluate(self.requirements[number].formula, number, self._proved)
+            not evaluate(self.requirements[number].formula, number, self.proved)
             and not self._entangled(number)
             for number in numbers
         ):
@@ -174,4 +193,6 @@ def best_case(
     if 0 < len(patients) < len(running) and any(evidence.mentions(target.concept) for target in targets()):
         running = patients
     cases = [Case(program, evidence) for program in running]
-    return min(cases, key=lambda case: (_RANK[case.verdict], case.program.cohort.role is not Role.PATIENTS))
+    best = min(cases, key=lambda case: (_RANK[case.verdict], case.program.cohort.role is not Role.PATIENTS))
+    best.rivals = [case for case in cases if case is not best]
+    return best

@@ -1,16 +1,20 @@
 """Why a case has its verdict, criterion by criterion, in the trial's words and the record's."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from satir.language import describe
-from satir.logic.atoms import FEMALE, MALE, Has, Measure
+from satir.logic.atoms import Has, Measure
+from satir.logic.formulas import TRUE
 from satir.logic.intervals import Interval
 from satir.logic.programs import Unread, Variable
+from satir.matching.answers import ANSWER, answer_behind
 from satir.matching.belief import Belief
 from satir.matching.case import Case, Status, Verdict
-from satir.matching.request import Answer
-from satir.matching.results import Assumption, Criterion, Kind, Question, Quote
-from satir.matching.wording import spell, spell_has, spell_measure
+from satir.matching.questions import Interviewer
+from satir.matching.results import Assumption, Criterion, Question, Quote
+from satir.matching.unknowns import Unknowns, unknowns
+from satir.matching.wording import name_of, spell, spell_has, spell_measure
 from satir.patients.record import Fact, Record
 from satir.terminology import Terminology
 from satir.trials.reading import Role, Side
@@ -25,7 +29,9 @@ _ROLES = {
 
 
 def quotes(facts: Iterable[Fact], record: Record) -> list[Quote]:
-    spans = {fact.quote or (fact.start, fact.end): fact.origin or None for fact in facts}
+    spans = {
+        fact.quote or (fact.start, fact.end): fact.origin or None for fact in facts if not answer_behind(fact)
+    }
     return [
         Quote(start=start, end=end, text=record.text[start:end], origin=origin)
         for (start, end), origin in sorted(spans.items())
@@ -43,7 +49,7 @@ class Explanation:
         if case.verdict is Verdict.INELIGIBLE:
             failed = [number for number, status in enumerate(self.statuses) if status is Status.FAILED]
             self._blame(failed, case.proof)
-        elif case.verdict is Verdict.UNLIKELY:
+        elif case.verdict is Verdict.UNLIKELY and not case.unhealthy:
             self._blame(
                 [number for number in self.open if case.outlook(number) is False], case.proof | case.assumed
             )
@@ -51,10 +57,22 @@ class Explanation:
     def _blame(self, numbers: list[int], beliefs: dict[Variable, Belief]) -> None:
         # One core would name only one of several independent failures, so each gets its own.
         for number in numbers:
-            self._against[number] = self._case.core([number], beliefs)[1]
+            used = list(dict(self._case.uses[number]))
+            self._against[number] = used if len(used) == 1 else self._case.core([number], beliefs)[1]
         if not numbers:
             self._joint, variables = self._case.core(range(len(self.statuses)), beliefs)
             self._against = dict.fromkeys(self._joint, variables)
+
+    @cached_property
+    def unknowns(self) -> dict[int, Unknowns]:
+        """What is left to learn of each open requirement. Nothing is, once the patient is ruled out."""
+        case = self._case
+        if case.verdict is Verdict.INELIGIBLE:
+            return {}
+        found = {
+            number: unknowns(case.requirements[number].formula, number, case.proved) for number in self.open
+        }
+        return {number: each for number, each in found.items() if isinstance(each, Unknowns)}
 
     def criteria(self) -> list[Criterion]:
         return [self._criterion(number) for number in range(len(self.statuses))]
@@ -63,13 +81,26 @@ class Explanation:
         requirement, status = self._case.requirements[number], self.statuses[number]
         variables = self._against.get(number, dict(self._case.uses[number]))
         proof = [self._case.proof[variable] for variable in variables if variable in self._case.proof]
+        facts = [fact for belief in proof for fact in belief.facts]
+        answers = list(dict.fromkeys(filter(None, map(answer_behind, facts))))
+        needs = spell(requirement.formula, self._terminology) if number in self._against else None
+        if requirement.reader == ANSWER:
+            met, needs = requirement.formula == TRUE, None
+            answers = [
+                ("does not apply" if met else "applies")
+                if requirement.side is Side.EXCLUSION
+                else "met"
+                if met
+                else "not met"
+            ]
         return Criterion(
             text=requirement.text,
             side=requirement.side,
             status=status,
-            evidence=quotes((fact for belief in proof for fact in belief.facts), self._record),
-            needs=spell(requirement.formula, self._terminology) if number in self._against else None,
+            evidence=quotes(facts, self._record) if facts else [],
+            needs=needs,
             remark=_JOINTLY if number in self._joint and len(self._joint) > 1 else requirement.remark or None,
+            answers=answers,
         )
 
     def assumptions(self) -> list[Assumption]:
@@ -79,6 +110,8 @@ class Explanation:
             lost = self._case.outlook(number) is False
             for variable, positive in self._case.uses[number]:
                 belief = self._case.assumed.get(variable)
+                if isinstance(variable, Unread) and variable not in self._against.get(number, ()):
+                    continue
                 # An alternative that the record does not mention is of no interest while another may hold.
                 if belief and variable not in found and (belief.facts or lost or not positive):
                     found[variable] = Assumption(
@@ -88,24 +121,25 @@ class Explanation:
                         against=self._case.verdict is Verdict.UNLIKELY
                         and variable in self._against.get(number, ()),
                     )
-        return list(found.values())
+        return [*self._illness(), *found.values()]
 
-    def questions(self) -> list[Question]:
-        """One for each open criterion, inclusions first."""
-        if self._case.verdict is Verdict.INELIGIBLE:
-            return []
-        requirements = [(number, self._case.requirements[number]) for number in self.open]
-        return [
-            Question(
-                text=self._question(number),
-                kind=Kind.YES_NO,
-                answer=Answer(trial="", criterion=requirement.text, value=None),
-                critical=False,
-                criterion=requirement.text,
-                side=requirement.side,
+    def _illness(self) -> Iterator[Assumption]:
+        if self._case.unhealthy and self._case.verdict is Verdict.UNLIKELY:
+            number, fact = self._case.unhealthy
+            yield Assumption(
+                text=f"not a healthy volunteer: the record has {name_of(fact.concept, self._terminology)}",
+                criterion=self._case.requirements[number].text,
+                evidence=quotes([fact], self._record),
+                against=True,
             )
-            for number, requirement in sorted(requirements, key=lambda pair: pair[1].side is Side.EXCLUSION)
-        ]
+
+    def questions(self, trial: str, interviewer: Interviewer) -> list[Question]:
+        """One for each open criterion: the critical ones first, then the inclusions."""
+        requirements = self._case.requirements
+        asked = (
+            interviewer.question(trial, requirements[number], each) for number, each in self.unknowns.items()
+        )
+        return sorted(filter(None, asked), key=lambda each: (not each.critical, each.side is Side.EXCLUSION))
 
     def remarks(self) -> Iterator[str]:
         if self._case.timed_out:
@@ -113,25 +147,11 @@ class Explanation:
         if role := _ROLES.get(self._case.program.cohort.role):
             yield role
 
-    def _question(self, number: int) -> str:
-        requirement = self._case.requirements[number]
-        variables = dict(self._case.uses[number])
-        unknown = [each for each in variables if isinstance(each, Measure) or each not in self._case.proof]
-        if len(unknown) == 1 and not isinstance(unknown[0], Unread):
-            return ask(unknown[0], self._terminology)
-        return f"{'Is this met' if requirement.side is Side.INCLUSION else 'Does this apply'}? {requirement.text}"
-
     def _claim(self, variable: Variable, belief: Belief) -> str:
         if isinstance(variable, Measure) and isinstance(belief.value, Interval):
             amount = describe(variable.concept, variable.aspect, belief.value)
             return f"{spell_measure(variable, self._terminology)} {amount}"
+        if isinstance(variable, Unread):
+            return f"{'' if belief.value else 'not '}“{variable.text}”"
         assert isinstance(variable, Has)
         return f"{'' if belief.value else 'no '}{spell_has(variable, self._terminology)}"
-
-
-def ask(variable: Has | Measure, terminology: Terminology) -> str:
-    if isinstance(variable, Measure):
-        return f"What is the {spell_measure(variable, terminology)}?"
-    if variable.concept in (FEMALE, MALE):
-        return "What is the patient's sex?"
-    return f"Is there {spell_has(variable, terminology)}?"

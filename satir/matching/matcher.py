@@ -1,33 +1,31 @@
 """The whole of a match: read, retrieve, gate, solve, explain. One matcher serves any number of threads."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from satir.errors import SatirError
+from satir.matching.answers import Answers, Settled
 from satir.matching.case import Verdict
 from satir.matching.evidence import Evidence
-from satir.matching.explain import Explanation, quotes
-from satir.matching.problems import Problem, Standing, targeted
-from satir.matching.ranking import Ranking, score
+from satir.matching.filters import Sieve
+from satir.matching.problems import Problem, Standing
+from satir.matching.ranking import Ranking
 from satir.matching.relevance import Retriever, best
 from satir.matching.request import Request
-from satir.matching.results import Funnel, Match, Matches
+from satir.matching.results import Funnel, Matches
 from satir.matching.shortlist import Checked, Shortlist
 from satir.matching.stopwatch import Stopwatch
+from satir.matching.write_up import WriteUp
 from satir.patients.reader import PatientReader
 from satir.patients.record import Patient, Record
 from satir.search import encoder
 from satir.store import gate
 from satir.store.snapshot import Snapshot
-from satir.trials.reading import Target
-from satir.trials.trial import Trial
 
-_REGISTRY_ID = re.compile(r"NCT\d{8}")
+_SIEVES_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,9 @@ class Selection:
     listed: list[Checked]
     problems: list[Problem]
     funnel: Funnel
+    answers: Answers
+    evidence: Evidence
+    warnings: list[str]
 
 
 class Matcher:
@@ -44,9 +45,10 @@ class Matcher:
         """`encoder_choice` says where the index's sentence encoder is on this machine, or "none" to go without."""
         self.snapshot = snapshot
         self.terminology = snapshot.choices.open_terminology()
-        self.reader = PatientReader(self.terminology)
+        self.reader = PatientReader(self.terminology, snapshot.choices.open_linker(self.terminology))
         self.ranking = Ranking()
         self._encoder_choice = encoder_choice
+        self._sieve = lru_cache(_SIEVES_KEPT)(partial(Sieve, snapshot))
 
     @cached_property
     def retriever(self) -> Retriever:
@@ -71,7 +73,11 @@ class Matcher:
             record = self.reader.read(patient, today)
         selection = self.select(record, request, clock)
         with clock.stage("explain"):
-            matches = self.explain(record, selection)
+            sieve, answers = self._sieve(request.filters), selection.answers
+            write_up = WriteUp(
+                self.snapshot, answers.record, selection.evidence, selection.problems, sieve, today
+            )
+            matches, ask_next, recommendation = write_up.of(selection.listed)
         inferred = [each.concept for each in selection.problems if each.standing is Standing.INFERRED]
         return record, Matches(
             patient=patient.id,
@@ -79,24 +85,35 @@ class Matcher:
             matches=matches,
             inferred=[self.terminology.label(concept) for concept in inferred],
             funnel=selection.funnel,
-            warnings=list(record.warnings),
+            warnings=selection.warnings,
+            as_of=today,
+            place=sieve.place,
+            answers=answers.words,
+            ask_next=ask_next,
+            recommendation=recommendation,
         )
 
     def select(self, record: Record, request: Request, clock: Stopwatch) -> Selection:
-        snapshot = self.snapshot
+        with clock.stage("read"):
+            answers = Answers(record, request.answers, self.terminology)
+            record, snapshot = answers.record, Settled(self.snapshot, answers)
         named = [snapshot.positions[trial] for trial in dict.fromkeys(map(snapshot.resolve, request.trials))]
         with clock.stage("retrieve"):
             found = self.retriever.relevance(record, request.objective)
             totals = self.ranking.relevance(found.signals)
             limit = request.candidates and max(request.candidates, request.top)
-            ranked = best(np.where(found.relevant, totals, np.float32(-np.inf)), limit and limit + 1)
+            sieve = self._sieve(request.filters)
+            ranked = best(
+                np.where(found.relevant & sieve.kept, totals, np.float32(-np.inf)), limit and limit + 1
+            )
             candidates = named or ranked[:limit]
         with clock.stage("gate"):
             inferred = [each.fact for each in found.problems if each.standing is Standing.INFERRED]
-            evidence = Evidence(record.facts, self.terminology, inferred)
+            evidence = answers.evidence(inferred)
             dropped = (
                 gate.ruled_out(snapshot, candidates, evidence.proof) if request.gate and not named else set()
             )
+            dropped -= {snapshot.positions[trial] for trial in snapshot.answered}
             remaining = [position for position in candidates if position not in dropped]
         with clock.stage("solve"):
             shortlist = Shortlist(snapshot, evidence, self.ranking, totals)
@@ -112,40 +129,7 @@ class Matcher:
             past_gate=len(remaining),
             verdicts={verdict: shortlist.verdicts[verdict] for verdict in Verdict},
             capped=capped,
+            filtered_out=0 if named else int((found.relevant & ~sieve.kept).sum()),
         )
-        return Selection(listed, found.problems, funnel)
-
-    def explain(self, record: Record, selection: Selection) -> list[Match]:
-        ids = [checked.trial for checked in selection.listed]
-        trials, targets = self.snapshot.trials(ids), self.snapshot.targets(ids)
-        return [
-            self._explain(checked, trials[checked.trial], targets[checked.trial], record, selection.problems)
-            for checked in selection.listed
-        ]
-
-    def _explain(
-        self,
-        checked: Checked,
-        trial: Trial,
-        targets: Sequence[Target],
-        record: Record,
-        problems: Sequence[Problem],
-    ) -> Match:
-        case = checked.case
-        explanation = Explanation(case, record, self.terminology)
-        reasons = [each.fact for each in targeted(problems, targets, self.terminology)]
-        return Match(
-            trial=trial.id,
-            title=trial.title or trial.official_title,
-            score=0.0 if case.verdict is Verdict.INELIGIBLE else score(checked.total),
-            verdict=case.verdict,
-            cohort=case.program.cohort.name or None,
-            status=trial.status,
-            updated=trial.updated,
-            url=f"https://clinicaltrials.gov/study/{trial.id}" if _REGISTRY_ID.fullmatch(trial.id) else None,
-            found_by=quotes(reasons, record),
-            criteria=explanation.criteria(),
-            assumptions=explanation.assumptions(),
-            questions=explanation.questions(),
-            remarks=list(explanation.remarks()),
-        )
+        warnings = [*record.warnings, *snapshot.warnings, *sieve.warnings]
+        return Selection(listed, found.problems, funnel, answers, evidence, warnings)

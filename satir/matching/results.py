@@ -75,6 +75,7 @@ class NextQuestion(Ask):
 class Outlook(StrEnum):
     MAY_PASS = "may_pass"
     PERMANENT = "permanent"
+    UNKNOWN = "unknown"  # The words were not read, so nothing is known of what could change.
 
 
 class Obstacle(Result):
@@ -158,3 +159,31 @@ class Matches(Result):
     answers: list[str] = []  # Each answer as it was understood, in order.
     ask_next: list[NextQuestion] = []
     recommendation: Recommendation = Recommendation(trial=None, reason="")
+
+
+class Screened(Result):
+    patient: str
+    match: Match
+    warnings: list[str]
+
+
+class Loss(Result):
+    """One row of the attrition table. A patient counts in the cohort that they come nearest to."""
+
+    criterion: str
+    side: Side
+    fails: int  # Patients whom it rules out.
+    alone: int  # Those of them whom nothing else does: what dropping it would win back.
+    lost: int  # Those of them whom no earlier row has ruled out.
+    remaining: int  # Patients left after this row.
+    doubtful: int  # Patients not ruled out, against whom it stands on an assumption.
+    unknown: int  # Patients not ruled out, for whom it is open.
+
+
+class Screening(Result):
+    trial: str
+    title: str
+    as_of: date
+    verdicts: dict[Verdict, int]
+    patients: list[Screened]  # Best first.
+    attrition: list[Loss]  # The costliest criterion first.

@@ -1,12 +1,13 @@
 """Formulas in plain words. They say what a requirement needs, never what value a solver happened to pick."""
 
+import re
 from math import inf
 
-from satir.language import describe
-from satir.logic.atoms import FEMALE, MALE, Aspect, Has, Measure, Opaque, Relation, Within
+from satir.language import describe, measurement
+from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Has, Measure, Opaque, Relation, Within
 from satir.logic.formulas import FALSE, TRUE, AtLeast, Formula, Not
 from satir.logic.intervals import DAYS, EVER, NOW, Interval, Window
-from satir.terminology import Terminology
+from satir.terminology import Kind, Terminology
 
 _RELATIONS = {
     Relation.SUSPICION: "suspected {}",
@@ -20,6 +21,33 @@ _RELATIONS = {
     Relation.BIOMARKER: "positive {}",
 }
 _ASPECTS = {Aspect.DURATION: "duration of {}", Aspect.COUNT: "count of {}", Aspect.STAGE: "stage of {}"}
+_TIMELESS = (Relation.FAMILY_HISTORY, Relation.PLANNED, Relation.ALLERGIC, Relation.BIOMARKER)
+# For the present, and for any other time.
+_QUESTIONS = {
+    Relation.SUSPICION: ("Is {} suspected", "Was {} suspected"),
+    Relation.UNDERGONE: ("Is the patient having {}", "Has the patient had {}"),
+    Relation.UNDERGOING: ("Is the patient having {}", "Has the patient had {}"),
+    Relation.TAKEN: ("Is the patient on {}", "Has the patient received {}"),
+    Relation.TAKING: ("Is the patient on {}", "Has the patient been on {}"),
+    Relation.EXPOSED: ("Is the patient exposed to {}", "Has the patient been exposed to {}"),
+    Relation.PLANNED: ("Is {} planned",) * 2,
+    Relation.ALLERGIC: ("Is the patient allergic to {}",) * 2,
+    Relation.FAMILY_HISTORY: ("Is there a family history of {}",) * 2,
+    Relation.BIOMARKER: ("Is {} positive",) * 2,
+}
+_STATES = {
+    "pregnancy": "pregnant",
+    "lactation": "breastfeeding",
+    "childbearing potential": "of childbearing potential",
+}
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}\b")
+
+
+def name_of(concept: str, terminology: Terminology) -> str:
+    """A concept's label as it reads within a sentence. Drugs' labels come in title case."""
+    label = terminology.label(concept)
+    is_drug = label != label.lower() and terminology.kind(concept) is Kind.DRUG
+    return _CAPITALISED.sub(lambda word: word[0].lower(), label) if is_drug else label
 
 
 def spell(formula: Formula, terminology: Terminology, positive: bool = True, nested: bool = False) -> str:
@@ -46,22 +74,53 @@ def spell(formula: Formula, terminology: Terminology, positive: bool = True, nes
 def spell_has(atom: Has, terminology: Terminology) -> str:
     if atom.concept in (FEMALE, MALE):
         return f"{'female' if atom.concept == FEMALE else 'male'} sex"
-    thing = " ".join([*(name.replace("_", " ") for name in atom.qualifiers), terminology.label(atom.concept)])
-    if atom.besides:
-        thing += f" other than {', '.join(map(terminology.label, atom.besides))}"
-    timeless = atom.relation in (
-        Relation.FAMILY_HISTORY,
-        Relation.PLANNED,
-        Relation.ALLERGIC,
-        Relation.BIOMARKER,
-    )
-    return _RELATIONS.get(atom.relation, "{}").format(thing) + (
-        "" if timeless else _spell_window(atom.window)
-    )
+    when = "" if atom.relation in _TIMELESS else _spell_window(atom.window)
+    return _RELATIONS.get(atom.relation, "{}").format(_thing(atom, terminology)) + when
+
+
+def ask_has(atom: Has, terminology: Terminology) -> str:
+    if atom.concept in (FEMALE, MALE):
+        return f"Is the patient {'female' if atom.concept == FEMALE else 'male'}?"
+    thing, window = _thing(atom, terminology), atom.window
+    now, then = _QUESTIONS.get(atom.relation, ("Does the patient have {}", "Has the patient had {}"))
+    if atom.relation not in _QUESTIONS and (thing in _STATES or thing.endswith("menopausal")):
+        thing, now, then = _STATES.get(thing, thing), "Is the patient {}", "Has the patient been {}"
+    if atom.relation in _TIMELESS or window == NOW:
+        return f"{now.format(thing)}?"
+    if window.far <= 0:
+        return f"Is the patient expected to have {_thing(atom, terminology)}{_spell_window(window)}?"
+    if window.near <= 0 and window.far == inf:
+        return f"{then.replace('patient', 'patient ever').format(thing)}?"
+    return f"{then.format(thing)}{_spell_window(window)}?"
+
+
+def _thing(atom: Has, terminology: Terminology) -> str:
+    name = name_of(atom.concept, terminology)
+    thing = " ".join([*(each.replace("_", " ") for each in atom.qualifiers if each not in name), name])
+    spared = ", ".join(name_of(concept, terminology) for concept in atom.besides)
+    return f"{thing} other than {spared}" if spared else thing
 
 
 def spell_measure(measure: Measure, terminology: Terminology) -> str:
-    return _ASPECTS.get(measure.aspect, "{}").format(terminology.label(measure.concept))
+    return _ASPECTS.get(measure.aspect, "{}").format(name_of(measure.concept, terminology))
+
+
+def ask_measure(measure: Measure, terminology: Terminology) -> str:
+    name, known = name_of(measure.concept, terminology), measurement(measure.concept)
+    if measure.concept == AGE:
+        return "How old is the patient?"
+    if measure.aspect is Aspect.DURATION:
+        return f"For how long has the patient had {name}?"
+    if measure.aspect is Aspect.COUNT:
+        return f"How many episodes or courses of {name} has the patient had?"
+    if measure.aspect is Aspect.STAGE:
+        return f"What stage is the {name}?"
+    if measure.aspect is not Aspect.VALUE:
+        limit = "upper" if measure.aspect is Aspect.TIMES_UPPER else "lower"
+        return f"How many times its {limit} limit of normal is the {name}?"
+    if known and known.whole and name.split()[0].endswith("s") and name.islower():
+        return f"How many {name} has the patient had?"
+    return f"What is the patient's {name}?"
 
 
 def spell_days(days: float) -> str:

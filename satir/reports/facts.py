@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 
 from satir.language import describe
-from satir.logic.atoms import Aspect, Measure, Relation
-from satir.matching.results import Result
-from satir.matching.wording import spell_measure
+from satir.logic.atoms import Aspect, Has, Measure, Relation
+from satir.matching.answers import LEVELS, answer_behind
+from satir.matching.questions import template
+from satir.matching.request import Answer
+from satir.matching.results import Kind, Result
+from satir.matching.statements import usual_window
+from satir.matching.wording import name_of, spell_measure
 from satir.patients.record import Assertion, Fact, Record, Subject
 from satir.reports.lines import clip, counted, wrap
 from satir.terminology import Terminology
+
+_LABELS = {1: "positive", 0: "negative", -1: "uncertain", None: "not said"}
 
 
 class FactView(Result):
@@ -29,27 +35,31 @@ class FactView(Result):
     doubt: str | None  # Why it is only an assumption.
     chief: bool
     origin: str | None
+    correction: Answer  # As it is, it withdraws the fact. With a `value`, it replaces it.
+    kind: Kind  # Of that value.
 
 
 class Facts(Result):
     patient: str
     facts: list[FactView]
     warnings: list[str]
+    panel: dict[str, int | None] | None = None  # 1 positive, 0 negative, -1 uncertain, null unsaid.
 
 
 def list_facts(record: Record, terminology: Terminology) -> Facts:
     ordered = sorted(record.facts, key=lambda fact: (fact.start, fact.end))
-    views = [_view(fact, record, terminology) for fact in ordered]
+    views = [_view(fact, record, terminology) for fact in ordered if not answer_behind(fact)]
     return Facts(patient=record.id, facts=views, warnings=list(record.warnings))
 
 
 def _view(fact: Fact, record: Record, terminology: Terminology) -> FactView:
     label, amount = terminology.label(fact.concept), fact.amount
     qualifiers = [name.replace("_", " ") for name in fact.qualifiers]
-    reading = " ".join([*qualifiers, label])
+    reading = " ".join([*qualifiers, name_of(fact.concept, terminology)])
     if amount:
         measure = spell_measure(Measure(fact.concept, amount.aspect), terminology)
         reading = f"{measure} {describe(fact.concept, amount.aspect, amount.interval)}"
+    kind, correction = template(_variable(fact), terminology)
     return FactView(
         concept=fact.concept,
         label=label,
@@ -68,7 +78,17 @@ def _view(fact: Fact, record: Record, terminology: Terminology) -> FactView:
         doubt=fact.doubt or None,
         chief=fact.chief,
         origin=fact.origin or None,
+        correction=correction.model_copy(update={"withdraw": True, "start": fact.start}),
+        kind=kind,
     )
+
+
+def _variable(fact: Fact) -> Has | Measure:
+    """What a correction speaks of: the same thing, said of the patient."""
+    if fact.amount:
+        return Measure(fact.concept, Aspect.VALUE if fact.amount.aspect in LEVELS else fact.amount.aspect)
+    window = fact.possible if fact.historical else usual_window(fact.relation)
+    return Has(fact.relation, fact.concept, window, fact.qualifiers)
 
 
 def facts_text(result: Facts) -> Iterator[str]:
@@ -84,3 +104,7 @@ def facts_text(result: Facts) -> Iterator[str]:
         ]
         detail = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
         yield wrap(f"{fact.reading}{detail}, from “{clip(fact.text, 60)}”", f"  {fact.assertion:<13}")
+    if result.panel is not None:
+        yield "Panel:"
+        for observation, label in result.panel.items():
+            yield wrap(observation, f"  {_LABELS[label]:<13}")

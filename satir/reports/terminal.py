@@ -1,45 +1,31 @@
 """A patient's list as a research coordinator reads it, and as a TREC run."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from satir.matching.case import Status, Verdict
-from satir.matching.results import Criterion, Match, Matches, Quote
+from satir.matching.results import Criterion, Match, Matches, NearMiss, Outlook, Quote
 from satir.reports.lines import clip, counted, spoken, wrap
+from satir.reports.logistics import contact_text, phase_text, site_text
 from satir.trials.reading import Side
 
 NOTICE = "This is pre-screening. The study team decides who is eligible."
 
-_SHOWN = 4
-_LENGTH = 130
+_SHOWN = 3
+_LENGTH = 120
 _INDENT = " " * 5
 
 
 def matches_text(result: Matches, *, whole: bool = False) -> Iterator[str]:
     """With `whole`, every criterion in full; otherwise the first few of each kind."""
-    funnel = result.funnel
-    yield wrap(
-        f"Patient {result.patient}: {len(result.matches):,} of {counted(funnel.trials, 'trial')} listed"
-    )
-    if result.inferred:
-        yield wrap(f"The record names no diagnosis. Assumed for the search: {', '.join(result.inferred)}.")
+    yield from _summary(result)
     for rank, match in enumerate(result.matches, 1):
         yield ""
-        yield from _match(rank, match, whole)
+        yield wrap(f"{match.verdict.upper()}  {match.trial}  {match.title}", f"{rank:>3}. ")
+        yield from _logistics(match)
+        yield from _reasons(match, whole)
     yield ""
-    if not funnel.relevant and not result.matches:
-        yield wrap(
-            "No trial in the index is about this patient's problems. `satir facts` shows what was read."
-        )
-    shown = sum(match.verdict is Verdict.INELIGIBLE for match in result.matches)
-    if not shown and (out := funnel.candidates - funnel.past_gate + funnel.verdicts[Verdict.INELIGIBLE]):
-        yield wrap(
-            f"Ruled out on the way: {counted(out, 'relevant trial')}. --ineligible lists them, with reasons."
-        )
-    if funnel.capped:
-        yield wrap(
-            f"Only the best {funnel.candidates:,} of {funnel.relevant:,} relevant trials were considered, and "
-            "others might belong on this list. Raise --candidates, or pass --candidates all."
-        )
+    yield from _leftovers(result)
 
 
 def trec_run(result: Matches) -> Iterator[str]:
@@ -48,29 +34,109 @@ def trec_run(result: Matches) -> Iterator[str]:
         yield f"{patient} Q0 {'_'.join(match.trial.split())} {rank} {match.score:.6f} satir"
 
 
-def _match(rank: int, match: Match, whole: bool) -> Iterator[str]:
-    length = None if whole else _LENGTH
-    yield wrap(f"{match.verdict.upper()}  {match.trial}  {match.title}", f"{rank:>3}. ")
+def tally_text(verdicts: Mapping[Verdict, int]) -> str:
+    return ", ".join(f"{verdicts[each]:,} {each}" for each in Verdict if verdicts.get(each))
+
+
+def outlook_text(miss: NearMiss) -> str:
+    count = f"{counted(len(miss.obstacles), 'criterion', 'criteria')} away"
+    if miss.passes_on:
+        return f"{count}, and may qualify by {miss.passes_on}"
+    return count + {Outlook.MAY_PASS: ", and that may pass", Outlook.PERMANENT: ", for good"}.get(
+        miss.outlook, ""
+    )
+
+
+def _summary(result: Matches) -> Iterator[str]:
+    verdicts = Counter(match.verdict for match in result.matches)
+    listed = f"{len(result.matches):,} of {counted(result.funnel.trials, 'trial')} listed"
+    yield wrap(f"Patient {result.patient}: {listed}" + (f" ({tally_text(verdicts)})" if verdicts else ""))
+    if result.inferred:
+        yield wrap(f"Not stated in the record, but assumed for the search: {', '.join(result.inferred)}.")
+    if result.place:
+        yield wrap(f"Distances are from {result.place}, in a straight line.")
+    if result.answers:
+        yield wrap("; ".join(result.answers), "Your answers: ")
+    if not (open_ := len(result.matches) - verdicts[Verdict.INELIGIBLE]):
+        return
+    advice = result.recommendation
+    yield ""
+    yield wrap(f"{advice.trial or 'none'}. {advice.reason}", "Recommended: ")
+    for question in advice.questions:
+        yield wrap(clip(question.text, 2 * _LENGTH), f"{' ' * 13}- ")
+    for number, ask in enumerate(result.ask_next if open_ > 1 else ()):
+        if not number:
+            yield ""
+        lead = f"{'' if number else 'Ask next:':<13}- "
+        yield wrap(f"{ask.text} Decides a criterion in {len(ask.trials)} of {open_}.", lead)
+
+
+def _leftovers(result: Matches) -> Iterator[str]:
+    funnel = result.funnel
+    if not funnel.relevant and not result.matches:
+        yield wrap(
+            "No trial in the index is about this patient's problems. `satir facts` shows what was read."
+        )
+    if funnel.filtered_out:
+        yield wrap(f"The filters removed {counted(funnel.filtered_out, 'trial')}.")
+    shown = any(match.verdict is Verdict.INELIGIBLE for match in result.matches)
+    if not shown and (out := funnel.candidates - funnel.past_gate + funnel.verdicts[Verdict.INELIGIBLE]):
+        yield wrap(
+            f"Ruled out on the way: {counted(out, 'relevant trial')}. --ineligible lists them, with reasons."
+        )
+    if funnel.capped:
+        yield wrap(
+            f"Only the best {funnel.candidates:,} of {funnel.relevant - funnel.filtered_out:,} relevant trials were "
+            "considered, and others might belong on this list. Raise --candidates, or pass --candidates all."
+        )
+
+
+def _logistics(match: Match) -> Iterator[str]:
     about = [
         spoken(match.status or "status not given"),
-        match.cohort and f"cohort: {match.cohort}",
+        phase_text(match.phases) or spoken(match.study_type or ""),
+        match.cohort and f"Cohort: {match.cohort}",
         match.url,
     ]
     yield wrap(" | ".join(filter(None, about)), _INDENT)
-    yield from _block("Found by", [_quoted(match.found_by)] if match.found_by else [], whole)
-    against = [_against(each, length) for each in match.criteria if each.needs]
-    yield from _block("Ruled out" if match.verdict is Verdict.INELIGIBLE else "Doubtful", against, whole)
-    if whole or match.verdict is not Verdict.INELIGIBLE:
+    if match.verdict is Verdict.INELIGIBLE:
+        return
+    if site := site_text(match.site):
+        others = f", and {match.open_sites - 1:,} more" if match.open_sites > 1 else ""
+        yield wrap(site + others, f"{_INDENT}{'Site':<12}")
+    if contact := contact_text(match.contact):
+        yield wrap(contact, f"{_INDENT}{'Contact':<12}")
+
+
+def _reasons(match: Match, whole: bool) -> Iterator[str]:
+    length, miss = None if whole else _LENGTH, match.near_miss
+    if match.found_by:
+        yield wrap(_quoted(match.found_by), f"{_INDENT}{'Found by':<12}")
+    against = [each for each in match.criteria if each.needs or each.status is Status.FAILED]
+    yield from _block(
+        "Ruled out" if miss else "Doubtful", [_against(each, length) for each in against], whole
+    )
+    if miss and (whole or miss.outlook is not Outlook.PERMANENT or len(miss.obstacles) == 1):
+        distances = ". ".join(
+            dict.fromkeys(_sentence(clip(each.text, length and 2 * length)) for each in miss.obstacles)
+        )
+        lead = counted(len(miss.obstacles), "criterion", "criteria")
+        yield wrap(f"{lead} away. {distances}.", f"{_INDENT}{'How near':<12}")
+    if whole or not miss:
         assumed = [each for each in match.assumptions if whole or each.against or each.evidence]
-        yield from _block("Assumed", [_cited(each.text, each.evidence) for each in assumed], whole)
+        yield from _block("Assumed", [_cited(_sentence(each.text), each.evidence) for each in assumed], whole)
         met = [each for each in match.criteria if each.status is Status.PASSED]
-        yield from _block("Met", [_cited(_stated(each, length), each.evidence) for each in met], whole)
-        yield from _block("To check", [clip(each.text, length) for each in match.questions], whole)
+        # Age and sex say least about why this trial, so they are the first to be cut.
+        met.sort(key=lambda each: (not each.answers, not whole and each.text.startswith(("Age", "Sex"))))
+        yield from _block("Met", [_met(each, length) for each in met], whole)
+        asked = dict.fromkeys(clip(each.text, length and length + 30) for each in match.questions)
+        yield from _block("To check", list(asked), whole)
     if whole:
-        waived = [each.text for each in match.criteria if each.status is Status.WAIVED]
-        yield from _block("Waived", waived, whole)
+        yield from _block(
+            "Waived", [each.text for each in match.criteria if each.status is Status.WAIVED], whole
+        )
     noted = [f"{clip(each.text, 60)}: {each.remark}" for each in match.criteria if each.remark]
-    yield from _block("Note", [*match.remarks, *noted], whole)
+    yield from _block("Note", [*match.unfiltered, *match.remarks, *noted], whole)
 
 
 def _block(heading: str, items: Sequence[str], whole: bool) -> Iterator[str]:
@@ -81,17 +147,29 @@ def _block(heading: str, items: Sequence[str], whole: bool) -> Iterator[str]:
         yield wrap(item, f"{_INDENT}{'' if number else heading:<10}- ")
 
 
-def _stated(criterion: Criterion, length: int | None) -> str:
-    return f"{'Excludes: ' if criterion.side is Side.EXCLUSION else ''}{clip(criterion.text, length)}"
+def _sentence(text: str) -> str:
+    """A name such as "eGFR" keeps its case."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
+def _met(criterion: Criterion, length: int | None) -> str:
+    lead = "Not excluded by: " if criterion.side is Side.EXCLUSION else ""
+    return _cited(lead + clip(criterion.text, length), criterion.evidence, criterion.answers)
 
 
 def _against(criterion: Criterion, length: int | None) -> str:
-    text = f"{_stated(criterion, length).rstrip('.')}. Needs {clip(criterion.needs or '', length)}"
-    return _cited(text, criterion.evidence)
+    """The reading is shown only where the criterion is too long to take in."""
+    lead = "Excludes: " if criterion.side is Side.EXCLUSION else "Requires: "
+    text, needs = clip(criterion.text, length), criterion.needs
+    if needs and len(criterion.text) > _LENGTH and len(needs) < len(criterion.text):
+        text += f" Read as needing {clip(needs, length)}."
+    return _cited(lead + text, criterion.evidence, criterion.answers)
 
 
-def _cited(text: str, evidence: Sequence[Quote]) -> str:
-    return f"{text} (record: {_quoted(evidence)})" if evidence else text
+def _cited(text: str, evidence: Sequence[Quote], answers: Sequence[str] = ()) -> str:
+    sources = [evidence and f"record: {_quoted(evidence)}", answers and f"your answer: {', '.join(answers)}"]
+    given = "; ".join(str(source) for source in sources if source)
+    return f"{text.rstrip('.;,')} ({given})" if given else text
 
 
 def _quoted(evidence: Sequence[Quote]) -> str:

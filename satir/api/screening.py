@@ -1,0 +1,65 @@
+"""Find the patients for a trial."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import date
+from os import PathLike
+from pathlib import Path
+
+from satir.api import opened
+from satir.api.arguments import AnyAnswers, AnyPath
+from satir.api.patients import AnyPatient, one_patient, read_patients
+from satir.errors import SatirError
+from satir.matching.answer_files import checked, read_answers
+from satir.matching.case import Verdict
+from satir.matching.request import Request
+from satir.matching.results import Screened, Screening
+from satir.matching.screening import attrition, ranked
+from satir.options import DEFAULT_DB
+from satir.patients.record import Patient
+
+
+def screen(
+    trial: str,
+    patients: AnyPatient | Iterable[AnyPatient],
+    *,
+    db: AnyPath = DEFAULT_DB,
+    facts: AnyPath | Mapping[str, AnyAnswers] | None = None,
+    as_of: date | None = None,
+    encoder: AnyPath | None = None,
+) -> Screening:
+    """Rank patients for one trial, and count whom each criterion loses.
+
+    Each of `patients` is a `Patient`, a `Path` to a file or folder of them, or a note's text, which is named by its
+    place in the list. `facts` is a file of answers, or each patient's by id.
+    """
+    matcher, today = opened.matcher(db, encoder), as_of or date.today()
+    trial = matcher.snapshot.resolve(trial)
+    if isinstance(facts, str | PathLike):
+        answers = read_answers(Path(facts))
+    else:
+        answers = {name: checked(given, f"facts for {name}") for name, given in (facts or {}).items()}
+    screened = []
+    for patient in _each(patients):
+        result = matcher.match(patient, Request(trials=(trial,), answers=answers.pop(patient.id, ())), today)
+        screened.append(Screened(patient=patient.id, match=result.matches[0], warnings=result.warnings))
+    if answers:
+        raise SatirError(f"There are answers for {', '.join(answers)}, but no such patient was given.")
+    counts = Counter(each.match.verdict for each in screened)
+    listing = matcher.snapshot.trials([trial])[trial]
+    return Screening(
+        trial=trial,
+        title=listing.title or listing.official_title,
+        as_of=today,
+        verdicts={verdict: counts[verdict] for verdict in Verdict},
+        patients=ranked(screened),
+        attrition=list(attrition(screened)),
+    )
+
+
+def _each(given: AnyPatient | Iterable[AnyPatient]) -> Iterable[Patient]:
+    for number, each in enumerate([given] if isinstance(given, str | PathLike | Patient) else given, 1):
+        if isinstance(each, str):
+            yield Patient(str(number), one_patient(each).text)
+        else:
+            yield from [each] if isinstance(each, Patient) else read_patients(each)

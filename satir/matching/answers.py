@@ -1,0 +1,264 @@
+"""The user's answers, laid over a record. They are proof, outrank the record, and the later outranks the earlier.
+
+An answer about a concept reaches the gate and Z3 through the same evidence. One about a criterion replaces that
+requirement in its trial's programs, which the stored gate no longer follows from: the trial goes round the gate.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from satir.errors import SatirError
+from satir.language import implied_qualifiers
+from satir.logic import programs
+from satir.logic.atoms import FEMALE, MALE, Aspect, Has, Measure, Relation
+from satir.logic.formulas import FALSE, TRUE
+from satir.logic.intervals import NOW, Interval
+from satir.logic.relations import denied, implied
+from satir.matching.belief import Belief
+from satir.matching.evidence import Evidence
+from satir.matching.request import Answer
+from satir.matching.statements import Statement, concept_of, statement_of, truth_of
+from satir.patients.notes.derived import derive
+from satir.patients.record import Amount, Assertion, Fact, Record, Subject
+from satir.store.snapshot import Snapshot
+from satir.terminology import Terminology
+from satir.trials.compiler import Program
+from satir.trials.reading import Requirement, Side
+
+ANSWER = "answer"  # The reader of a requirement that the user has settled.
+LEVELS = (Aspect.VALUE, Aspect.TIMES_UPPER, Aspect.TIMES_LOWER)
+_ORIGIN = "answer: "
+
+
+def answer_behind(fact: Fact) -> str | None:
+    """The words of the answer that a fact comes from. Such a fact has no place in the record's text."""
+    return fact.origin.removeprefix(_ORIGIN) if fact.origin.startswith(_ORIGIN) else None
+
+
+class Answers:
+    def __init__(self, record: Record, answers: Sequence[Answer], terminology: Terminology) -> None:
+        self._read, self._terminology = record, terminology
+        self.words: list[str] = []  # One for each answer.
+        self.criteria: dict[str, list[Answer]] = defaultdict(list)  # By trial.
+        self._said: list[tuple[Statement, Fact]] = []
+        self._withdrawn: set[Fact] = set()
+        self._warnings: list[str] = []
+        for number, answer in enumerate(answers, 1):
+            try:
+                self.words.append(self._take(answer))
+            except SatirError as error:
+                subject = answer.about or answer.concept or answer.trial
+                raise SatirError(f"{record.id}, answer {number} ({subject}): {error}") from None
+        self.record = self._revised() if self._said or self._withdrawn or self._warnings else record
+
+    def evidence(self, inferred: Iterable[Fact] = ()) -> Evidence:
+        if not self._said:
+            return Evidence(self.record.facts, self._terminology, inferred)
+        return _Answered(self.record.facts, self._terminology, inferred, self._said)
+
+    def _take(self, answer: Answer) -> str:
+        gone = self._withdraw(answer) if answer.withdraw else []
+        if answer.value is None or answer.value == "":
+            state = "withdrawn" if gone else "not withdrawn" if answer.withdraw else "not answered"
+            return f"{answer.about or answer.concept or answer.criterion}: {state}"
+        if answer.trial is not None:
+            if (truth := truth_of(answer)) is None:
+                raise SatirError(f"a criterion takes true or false, not {answer.value!r}.")
+            self.criteria[answer.trial].append(answer)
+            return f"{answer.trial}, “{answer.criterion}”: {'yes' if truth else 'no'}"
+        staged = (fact for fact in self._read.facts if fact.amount and fact.amount.aspect is Aspect.STAGE)
+        chief = (fact for fact in self._read.facts if fact.chief and not fact.amount)
+        disease = next((fact.concept for fact in (*staged, *chief) if fact.subject is Subject.PATIENT), None)
+        statement = statement_of(answer, self._terminology, disease)
+        self._said.append((statement, replace(_fact(statement), chief=any(fact.chief for fact in gone))))
+        return statement.words
+
+    def _withdraw(self, answer: Answer) -> list[Fact]:
+        concept = concept_of(answer, self._terminology)
+        gone = [
+            fact
+            for fact in self._read.facts
+            if fact.concept == concept
+            and answer.start in (None, fact.start)
+            and (answer.aspect is None or (fact.amount and fact.amount.aspect is answer.aspect))
+        ]
+        if not gone:
+            place = "" if answer.start is None else f" at offset {answer.start}"
+            label = self._terminology.label(concept)
+            self._warnings.append(f"Nothing was withdrawn: no fact about {label} was read{place}.")
+        self._withdrawn.update(gone)
+        return gone
+
+    def _revised(self) -> Record:
+        facts = [
+            fact for fact in _underived(self._read.facts, self._terminology) if fact not in self._withdrawn
+        ]
+        for statement, said in self._said:
+            facts = self._outranked(facts, statement)
+            # "No cancer but this one" is no absence of cancer.
+            if not (
+                isinstance(statement.variable, Has) and statement.variable.besides and not statement.value
+            ):
+                facts.append(said)
+        derived = [fact for fact in derive(facts, self._terminology) if fact not in self._withdrawn]
+        for statement, _ in self._said:
+            derived = self._outranked(derived, statement)
+        facts = list(dict.fromkeys(facts + derived))
+        warnings = (*self._read.warnings, *self._warnings)
+        return replace(self._read, facts=tuple(facts), affirmed=self._affirmed(facts), warnings=warnings)
+
+    def _affirmed(self, facts: Sequence[Fact]) -> str:
+        """What no longer holds must not find trials by its words either."""
+        read, affirmed = self._read, self._read.affirmed
+        standing = {fact.concept for fact in facts if fact.assertion is not Assertion.ABSENT}
+        fallen = (
+            each
+            for each in read.facts
+            if each.assertion is not Assertion.ABSENT and each.concept not in standing
+        )
+        for words in dict.fromkeys(read.text[each.start : each.end] for each in fallen):
+            affirmed = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", "", affirmed)
+        return affirmed
+
+    def _outranked(self, facts: Iterable[Fact], statement: Statement) -> list[Fact]:
+        return [left for fact in facts if (left := _left_of(fact, statement, self._terminology))]
+
+
+def _fact(statement: Statement) -> Fact:
+    variable, value, origin = statement.variable, statement.value, _ORIGIN + statement.words
+    if isinstance(variable, Measure):
+        assert isinstance(value, Interval)
+        return Fact(variable.concept, 0, 0, amount=Amount(value, variable.aspect), origin=origin)
+    window = variable.window
+    return Fact(
+        variable.concept,
+        0,
+        0,
+        variable.relation,
+        Assertion.PRESENT if value else Assertion.ABSENT,
+        historical=window.far > 0,
+        certain=window if not value or window == NOW else None,
+        possible=window,
+        qualifiers=variable.qualifiers,
+        origin=origin,
+    )
+
+
+def _underived(facts: Sequence[Fact], terminology: Terminology) -> list[Fact]:
+    """A derived fact has the span of the number that it comes from, and follows it. It is made afresh."""
+    numbers: dict[tuple[int, int], Fact] = {}
+    stated = []
+    for fact in facts:
+        source = numbers.get((fact.start, fact.end))
+        if source is None or fact.concept in (source.concept, FEMALE, MALE):
+            stated.append(fact)
+        if fact.amount:
+            numbers.setdefault((fact.start, fact.end), fact)
+    derived = set(derive(stated, terminology)) - set(stated)
+    return [fact for fact in facts if fact not in derived]
+
+
+def _left_of(fact: Fact, statement: Statement, terminology: Terminology) -> Fact | None:
+    """What remains of a fact once the statement has had its way."""
+    variable = statement.variable
+    narrower = variable.concept in terminology.ancestors(fact.concept)
+    broader = fact.concept in terminology.ancestors(variable.concept)
+    if isinstance(variable, Measure):
+        if fact.amount is None or fact.subject is not Subject.PATIENT:
+            return fact
+        if variable.aspect in LEVELS:
+            return None if fact.amount.aspect in LEVELS and fact.concept == variable.concept else fact
+        return None if fact.amount.aspect is variable.aspect and (narrower or broader) else fact
+    if fact.amount:
+        return fact
+    if statement.value and fact.assertion is not Assertion.ABSENT:
+        own = fact.subject is Subject.PATIENT and variable.relation in denied(Relation.FINDING)
+        now = variable.window == NOW and fact.possible.overlaps(NOW)
+        return None if own and now and terminology.disjoint(fact.concept, variable.concept) else fact
+    if not (broader if statement.value else narrower and fact.assertion is not Assertion.ABSENT):
+        return fact
+    belief = Evidence([fact], terminology).believe(variable)
+    if belief is None or belief.charitable or belief.value is statement.value:
+        return fact
+    # "Not metastatic" leaves the cancer.
+    return replace(fact, qualifiers=()) if variable.qualifiers and not statement.value else None
+
+
+def entails(narrow: Has, broad: Has, terminology: Terminology) -> bool:
+    return (
+        broad.concept in terminology.ancestors(narrow.concept)
+        and broad.relation in implied(narrow.relation)
+        and broad.window.contains(narrow.window)
+        and implied_qualifiers(narrow.qualifiers).issuperset(broad.qualifiers)
+        and set(broad.besides) <= set(narrow.besides)
+    )
+
+
+class _Answered(Evidence):
+    def __init__(
+        self,
+        facts: Sequence[Fact],
+        terminology: Terminology,
+        inferred: Iterable[Fact],
+        said: Sequence[tuple[Statement, Fact]],
+    ) -> None:
+        super().__init__(facts, terminology, inferred)
+        self._truths = [
+            (each.variable, each.value, fact)
+            for each, fact in reversed(said)
+            if isinstance(each.variable, Has)
+        ]
+
+    def believe(self, variable: Has | Measure) -> Belief | None:
+        if isinstance(variable, Has) and not variable.approximate:
+            for atom, truth, fact in self._truths:
+                narrow, broad = (atom, variable) if truth else (variable, atom)
+                if entails(narrow, broad, self.terminology):
+                    return Belief(truth, (fact,))
+        return super().believe(variable)
+
+
+class Settled(Snapshot):
+    """A view of a snapshot in which the criteria that the user has answered are simply true or false."""
+
+    def __init__(self, snapshot: Snapshot, answers: Answers) -> None:
+        snapshot.positions  # noqa: B018 - worked out once, for every view to share
+        vars(self).update(vars(snapshot))
+        self.answered: dict[str, list[Answer]] = defaultdict(list)
+        self.warnings: list[str] = []
+        for trial, given in answers.criteria.items():
+            try:
+                self.answered[snapshot.resolve(trial)] += given
+            except SatirError:
+                self.warnings.append(f"An answer was not used: the index has no trial {trial}.")
+        for trial, compiled in snapshot.programs(list(self.answered)).items():
+            requirements = [each for program in compiled for each in program.cohort.requirements]
+            self.warnings += [
+                f"An answer was not used: {trial} has no criterion “{answer.criterion}”. It may have been amended."
+                for answer in self.answered[trial]
+                if not any(_is_about(answer, each) for each in requirements)
+            ]
+
+    def programs(self, ids: Sequence[str]) -> dict[str, list[Program]]:
+        found = super().programs(ids)
+        for trial in self.answered.keys() & found.keys():
+            found[trial] = [_settled(program, self.answered[trial]) for program in found[trial]]
+        return found
+
+
+def _is_about(answer: Answer, requirement: Requirement) -> bool:
+    same = (answer.criterion or "").casefold().split() == requirement.text.casefold().split()
+    return same and answer.side in (None, requirement.side)
+
+
+def _settled(program: Program, answers: Sequence[Answer]) -> Program:
+    requirements = list(program.cohort.requirements)
+    for answer in answers:
+        for number, old in enumerate(requirements):
+            if _is_about(answer, old):
+                met = truth_of(answer) == (old.side is Side.INCLUSION)
+                requirements[number] = Requirement(old.text, old.side, TRUE if met else FALSE, reader=ANSWER)
+    smt = programs.write_program(requirement.formula for requirement in requirements)
+    return replace(program, cohort=replace(program.cohort, requirements=tuple(requirements)), smt=smt)

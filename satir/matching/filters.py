@@ -1,0 +1,145 @@
+"""Filters, applied to one index. A trial that lacks a field is kept, and its match says so.
+
+A site is open by its own status, or by its trial's if it has none. Not yet recruiting is not open, unless the status
+filter asks for it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from satir.errors import SatirError
+from satir.matching.places import is_called, locate, suggestion
+from satir.matching.request import Filters
+from satir.matching.results import OpenSite
+from satir.store import sites
+from satir.store.snapshot import Snapshot
+from satir.trials.trial import Contact
+
+STATUSES = (
+    "RECRUITING", "NOT_YET_RECRUITING", "ENROLLING_BY_INVITATION", "ACTIVE_NOT_RECRUITING", "SUSPENDED",
+    "COMPLETED", "TERMINATED", "WITHDRAWN", "UNKNOWN", "AVAILABLE", "NO_LONGER_AVAILABLE",
+    "TEMPORARILY_NOT_AVAILABLE", "APPROVED_FOR_MARKETING", "WITHHELD",
+)  # fmt: skip
+PHASES = ("EARLY_PHASE1", "PHASE1", "PHASE2", "PHASE3", "PHASE4", "NA")
+STUDY_TYPES = ("INTERVENTIONAL", "OBSERVATIONAL", "EXPANDED_ACCESS")
+OPEN = ("RECRUITING", "AVAILABLE", "ENROLLING_BY_INVITATION")
+
+_NUMBERED = dict(
+    zip(["0", "1", "2", "3", "4", "I", "II", "III", "IV"], PHASES[:5] + PHASES[1:5], strict=True)
+)
+
+Listing = Mapping[str, Any]
+
+
+class Sieve:
+    def __init__(self, snapshot: Snapshot, filters: Filters) -> None:
+        self._statuses = _chosen("status", filters.statuses, STATUSES)
+        self._phases = _chosen("phase", filters.phases, PHASES)
+        self._study_types = _chosen("study type", filters.study_types, STUDY_TYPES)
+        self._open = ["RECRUITING", *self._statuses] if self._statuses else list(OPEN)
+        self._km = filters.within_km
+        if self._km is not None and not filters.near:
+            raise SatirError("A distance needs a place to measure from: give near as well.")
+        if self._km is not None and self._km <= 0:
+            raise SatirError(f"The distance must be more than 0, not {self._km:g}.")
+        self.place, self._point = locate(snapshot, filters.near) if filters.near else (None, None)
+        self.warnings: list[str] = []
+        self._countries = list(self._spell_countries(snapshot, filters.countries))
+        self.kept = np.ones(len(snapshot.ids), bool)  # By position.
+        if filters.model_dump(exclude_defaults=True, exclude={"near"}):
+            self.kept[sites.removed(snapshot, self._parameters())] = False
+
+    def _spell_countries(self, snapshot: Snapshot, given: Sequence[str]) -> Iterator[str]:
+        known = sites.countries(snapshot) if given else []
+        for written in given:
+            found = [name for name in known if is_called(name, written)]
+            if not found:
+                self.warnings.append(f"No site in the index is in {written!r}.{suggestion(written, known)}")
+            yield from found or [written]
+
+    def _parameters(self) -> dict[str, object]:
+        latitude, longitude = self._point or (0.0, 0.0)
+        return {
+            "statuses": self._statuses,
+            "phases": self._phases,
+            "study_types": self._study_types,
+            "countries": self._countries,
+            "open": self._open,
+            "latitude": latitude,
+            "longitude": longitude,
+            "km": self._km,
+        }
+
+    def logistics(self, trial: Listing) -> dict[str, Any]:
+        """The fields of a match that say where to go, whom to call, and what the filters could not tell."""
+        status = trial.get("status")
+        allowed = {None, "UNKNOWN", *self._open}
+        open_sites = [site for site in trial.get("sites", ()) if site.get("status", status) in allowed]
+        site = min(open_sites, key=self._remoteness, default=None)
+        contacts = [*(site or {}).get("contacts", ()), *trial.get("contacts", ())]
+        reachable = [each for each in contacts if each.get("phone") or each.get("email")] or contacts
+        shown = None if site is None else self._shown(site, status)
+        return {
+            "site": shown,
+            "open_sites": len(open_sites),
+            "contact": Contact(**reachable[0]) if reachable else None,
+            "unfiltered": list(self._unfiltered(trial, shown)),
+        }
+
+    def _distance(self, site: Listing) -> float | None:
+        if self._point is None or "latitude" not in site or "longitude" not in site:
+            return None
+        return sites.distance_km(self._point, (site["latitude"], site["longitude"]))
+
+    def _remoteness(self, site: Listing) -> tuple[bool, bool, bool, float]:
+        """A site that meets the filters comes first, then one that might."""
+        country, distance = site.get("country"), self._distance(site)
+        abroad = bool(self._countries) and country not in self._countries
+        too_far = self._km is not None and distance is not None and distance > self._km
+        return abroad and bool(country), too_far, abroad, inf if distance is None else distance
+
+    def _shown(self, site: Listing, status: str | None) -> OpenSite:
+        distance = self._distance(site)
+        return OpenSite(
+            **{name: site.get(name, "") for name in ("facility", "city", "state", "country")},
+            status=site.get("status", status),
+            distance_km=None if distance is None else round(distance, 1),
+        )
+
+    def _unfiltered(self, trial: Listing, site: OpenSite | None) -> Iterator[str]:
+        by_place = bool(self._countries) or self._km is not None
+        lacking = {
+            "a recruiting status": self._statuses and not trial.get("status"),
+            "a phase": self._phases and not trial.get("phases"),
+            "a study type": self._study_types and not trial.get("study_type"),
+            "any site": by_place and not trial.get("sites"),
+            "this site's country": self._countries and site and not site.country,
+            "this site's coordinates": self._km is not None and site and site.distance_km is None,
+            "whether this site is open": by_place and site and site.status in (None, "UNKNOWN"),
+        }
+        for what, is_lacking in lacking.items():
+            if is_lacking:
+                yield f"Kept by the filters because its record does not give {what}."
+
+
+def _chosen(what: str, given: Iterable[str], known: Sequence[str]) -> list[str]:
+    spellings = {name.replace("_", ""): name for name in known}
+    if known is PHASES:
+        spellings |= _NUMBERED | {f"PHASE{number}": name for number, name in _NUMBERED.items()}
+    chosen = []
+    for written in given:
+        whole = [written] if _bare(written) in spellings else written.split(",")
+        for part in whole:
+            if _bare(part) not in spellings:
+                choices = ", ".join(name.lower().replace("_", "-") for name in known)
+                raise SatirError(f"{part.strip()!r} is not a {what}. Choose from: {choices}.")
+            chosen.append(spellings[_bare(part)])
+    return chosen
+
+
+def _bare(written: str) -> str:
+    return re.sub(r"[\W_]", "", written).upper()

@@ -1,0 +1,211 @@
+"""What to ask about one patient: for each open criterion, and across a whole list."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from math import isfinite
+
+from satir.language import measurement
+from satir.language.scales import LETTERS
+from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Has, Measure, Relation
+from satir.logic.intervals import Interval
+from satir.logic.programs import Unread, Variable
+from satir.matching.answers import LEVELS, answer_behind, entails
+from satir.matching.case import Case
+from satir.matching.evidence import Evidence
+from satir.matching.request import Answer
+from satir.matching.results import Ask, Kind, NextQuestion, Question
+from satir.matching.statements import usual_window
+from satir.matching.unknowns import Unknowns, says
+from satir.matching.wording import ask_has, ask_measure, spell_has, spell_measure
+from satir.terminology import Terminology, Trait
+from satir.trials.reading import Requirement, Side
+
+ASKED_NEXT = 5
+_FERTILE = Interval(10, 56)
+_SEX = Has(Relation.FINDING, FEMALE)
+# How much a trial adds to a question's worth, by how likely the answer is to change anything.
+_ONLY_PASSES = 0.5
+_RARELY_PRESENT = 0.4  # An exclusion that the record gives no hint of.
+_HARD_TO_ANSWER = 0.2
+_RANK_HALF = 20  # A trial this far down the list counts half.
+
+Askable = Has | Measure
+
+
+def template(variable: Askable, terminology: Terminology) -> tuple[Kind, Answer]:
+    """An answer about exactly this variable, with its value left to fill in."""
+    if isinstance(variable, Measure):
+        known = measurement(variable.concept) if variable.aspect is Aspect.VALUE else None
+        worded = variable.aspect is Aspect.STAGE or LETTERS.get(variable.concept)
+        return Kind.TEXT if worded else Kind.NUMBER, Answer(
+            about=spell_measure(variable, terminology),
+            concept=variable.concept,
+            aspect=None if known else variable.aspect,
+            unit="months" if variable.aspect is Aspect.DURATION else (known and known.unit) or None,
+            value=None,
+        )
+    window = variable.window
+    near, far = (end if isfinite(end) else None for end in (window.near, window.far))
+    return Kind.YES_NO, Answer(
+        about=spell_has(variable, terminology)[:300],
+        concept=variable.concept,
+        relation=variable.relation,
+        days_ago=None if window == usual_window(variable.relation) else (near, far),
+        qualifiers=variable.qualifiers,
+        besides=variable.besides,
+        value=None,
+    )
+
+
+class Interviewer:
+    """Keeps what it has worked out of each variable, since the trials of a list share most of theirs."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self._terminology = evidence, evidence.terminology
+        self._topics: dict[Variable, Askable | None] = {}
+        self._asks: dict[Askable, Ask] = {}
+        self._male = evidence.proof(Has(Relation.FINDING, MALE)) is True
+        sex = MALE if self._male else FEMALE if evidence.proof(_SEX) else None
+        self._impossible = self._terminology.excluded_by(sex) if sex else frozenset()
+        age = evidence.proof(Measure(AGE))
+        self._fertile = not self._male and (not isinstance(age, Interval) or age.overlaps(_FERTILE))
+
+    def question(self, trial: str, requirement: Requirement, open_: Unknowns) -> Question | None:
+        """About the one unknown, if that settles the criterion. Otherwise about the criterion as a whole."""
+        text, side = requirement.text, requirement.side
+        if self._male and self._is_about_women(text, open_):
+            return None
+        topics = {self._topic(variable) for variable, _ in open_.live}
+        if len(topics) == 1 and (topic := topics.pop()):
+            ask = self._ask(topic)
+            words, kind, answer = ask.text, ask.kind, ask.answer
+        else:
+            lead = (
+                "Does the patient meet this?" if side is Side.INCLUSION else "Does this exclude the patient?"
+            )
+            words, kind = f"{lead} {text}", Kind.YES_NO
+            answer = Answer(trial=trial, criterion=text, side=side, value=None)
+        critical = self._is_critical(requirement, open_)
+        return Question(text=words, kind=kind, answer=answer, criterion=text, side=side, critical=critical)
+
+    def ask_next(self, listed: Iterable[tuple[str, Case, Mapping[int, Unknowns]]]) -> list[NextQuestion]:
+        """The few answers that are worth most, for trials that come best first."""
+        worth: dict[str, dict[Askable, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+        ranks: dict[str, int] = {}
+        for rank, (trial, case, open_) in enumerate(listed):
+            ranks[trial] = rank
+            for each in open_.values():
+                for variable in dict.fromkeys((*each.failing, *each.passing)):
+                    if topic := self._topic(variable):
+                        weight = self._weight(variable, each, case) * _RANK_HALF / (_RANK_HALF + rank)
+                        trials = worth[topic.concept][topic]
+                        trials[trial] = max(weight, trials.get(trial, 0.0))
+        # One question to a concept: of "chemotherapy in the last 3 weeks" and "in the last 4", the one that reaches most.
+        best = [
+            max(((topic, self._reach(topic, topics)) for topic in topics), key=self._worth)
+            for topics in worth.values()
+        ]
+        best = [each for each in sorted(best, key=self._worth, reverse=True) if self._worth(each)]
+        return [
+            NextQuestion(
+                **dict(ask), topic=ask.answer.about or "", trials=sorted(trials, key=ranks.__getitem__)
+            )
+            for topic, trials in best[:ASKED_NEXT]
+            if (ask := self._ask(topic))
+        ]
+
+    def _reach(self, asked: Askable, topics: Mapping[Askable, dict[str, float]]) -> dict[str, float]:
+        """A "no" also settles everything narrower."""
+        reached: dict[str, float] = {}
+        for other, trials in topics.items():
+            if isinstance(asked, Has) and isinstance(other, Has) and entails(other, asked, self._terminology):
+                reached |= trials
+        return reached | topics[asked]
+
+    def _worth(self, reach: tuple[Askable, dict[str, float]]) -> float:
+        concept, total = reach[0].concept, sum(reach[1].values())
+        label = self._terminology.label(concept)
+        if not self._fertile and says("fertile", label):
+            return 0.0
+        hard = says("vague", label) or self._terminology.has_trait(concept, Trait.GENERIC)
+        return total * _HARD_TO_ANSWER if hard else total
+
+    def _weight(self, variable: Variable, open_: Unknowns, case: Case) -> float:
+        weight = 1.0 if variable in open_.failing else _ONLY_PASSES
+        if isinstance(variable, Has) and (variable, False) in open_.live:
+            hint = case.assumed.get(variable)
+            return weight if hint and hint.value else weight * _RARELY_PRESENT
+        return weight
+
+    def _topic(self, variable: Variable) -> Askable | None:
+        """What to ask in order to learn a variable. Nothing, if no answer could add to what is known."""
+        if isinstance(variable, Unread):
+            return None
+        if variable not in self._topics:
+            is_atom = isinstance(variable, Has)
+            self._topics[variable] = self._atom(variable) if is_atom else self._number(variable)  # type: ignore[arg-type]
+        return self._topics[variable]
+
+    def _atom(self, atom: Has) -> Has | None:
+        if atom.concept in (FEMALE, MALE):
+            return _SEX
+        return None if atom.approximate or self._cannot_be(atom) else atom
+
+    def _number(self, measure: Measure) -> Measure | None:
+        if measure.aspect in LEVELS:
+            known = measurement(measure.concept)
+            if known is None:
+                return None
+            limit = known.upper_normal if measure.aspect is Aspect.TIMES_UPPER else known.lower_normal
+            measure = Measure(measure.concept) if limit else measure
+        elif facts := self._evidence.mentions(measure.concept):
+            # The stage of the patient's own kind of cancer is that of every wider kind.
+            own = max(facts, key=lambda fact: (fact.chief, len(self._terminology.ancestors(fact.concept))))
+            measure = replace(measure, concept=own.concept) if measure.aspect is Aspect.STAGE else measure
+        elif measure.aspect is not Aspect.COUNT:
+            return None
+        belief = self._evidence.believe(measure)
+        stated = (
+            belief
+            and not belief.doubt
+            and any(
+                answer_behind(fact)
+                or (fact.amount and fact.amount.value is not None and measure.aspect in LEVELS)
+                for fact in belief.facts
+            )
+        )
+        return None if stated else measure
+
+    def _ask(self, topic: Askable) -> Ask:
+        if topic not in self._asks:
+            terminology = self._terminology
+            text = ask_has(topic, terminology) if isinstance(topic, Has) else ask_measure(topic, terminology)
+            kind, answer = template(topic, terminology)
+            self._asks[topic] = Ask(text=text, kind=kind, answer=answer)
+        return self._asks[topic]
+
+    def _cannot_be(self, atom: Has) -> bool:
+        own = atom.relation is not Relation.FAMILY_HISTORY
+        return own and not self._impossible.isdisjoint(self._terminology.ancestors(atom.concept))
+
+    def _is_about_women(self, text: str, open_: Unknowns) -> bool:
+        others = (each for each, _ in open_.live if not isinstance(each, Unread) and self._topic(each))
+        return says("female", text) and not says("male", text) and not any(others)
+
+    def _is_critical(self, requirement: Requirement, open_: Unknowns) -> bool:
+        """An inclusion that a patient with the disease may well lack, or an exclusion that the record hints at."""
+        for variable, wanted in open_.live:
+            if isinstance(variable, Unread):
+                if requirement.side is Side.INCLUSION and says("setting", variable.text):
+                    return True
+            elif isinstance(variable, Measure):
+                if variable.aspect not in LEVELS or variable.concept == AGE:
+                    return True
+            elif (
+                variable.concept in (FEMALE, MALE)
+                or (wanted and variable in open_.failing and requirement.side is Side.INCLUSION)
+                or (not wanted and (belief := self._evidence.believe(variable)) and belief.value)
+            ):
+                return True
+        return False

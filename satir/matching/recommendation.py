@@ -1,0 +1,114 @@
+"""At most one trial to take to the physician, or the reason why there is none.
+
+It is the best listed trial that is recruiting, is about a disease that the patient is known to have, whose setting and
+biomarkers are borne out by proof, and that has at most two critical questions open.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from satir.logic.atoms import Aspect, Has, Measure, Relation
+from satir.logic.programs import Unread, Variable
+from satir.matching.case import Case, Verdict
+from satir.matching.evidence import Evidence
+from satir.matching.problems import Problem, Standing
+from satir.matching.results import Match, Recommendation
+from satir.matching.unknowns import Unknowns, says
+from satir.terminology import Terminology, Trait
+from satir.trials.compiler import tally
+from satir.trials.reading import Requirement, Role, Side, Target
+
+MOST_CRITICAL = 2
+_RECRUITING = (None, "RECRUITING", "AVAILABLE")
+_MAIN_TARGET = 0.5
+# From the farthest from a recommendation to the nearest.
+_CLOSED, _UNLIKELY, _DISEASE, _SETTING, _QUESTIONS = _FAULTS = (
+    "not recruiting",
+    "unlikely",
+    "not for a disease that the record establishes",
+    "with the setting or a biomarker unconfirmed",
+    f"with more than {MOST_CRITICAL} critical questions open",
+)
+
+
+@dataclass(frozen=True)
+class Contender:
+    match: Match
+    case: Case
+    unknowns: Mapping[int, Unknowns]
+    targets: Sequence[Target]
+
+
+def recommend(
+    contenders: Sequence[Contender], problems: Sequence[Problem], evidence: Evidence
+) -> Recommendation:
+    """`contenders` come best first, and none is ruled out."""
+    if not contenders:
+        return Recommendation(trial=None, reason="No trial on the list is open to this patient.")
+    diseases = [
+        each
+        for each in problems
+        if each.standing in (Standing.CHIEF, Standing.CURRENT) and each.fact in evidence.present
+        if not each.fact.doubt
+    ]
+    faults: list[tuple[str, str, str]] = []
+    for contender in contenders:
+        match = contender.match
+        disease = _disease(contender.targets, diseases, evidence.terminology)
+        if fault := next(_faults(contender, disease), None):
+            faults.append((*fault, match.trial))
+            continue
+        critical = [question for question in match.questions if question.critical]
+        left = ("No critical question is", "One critical question is", "Two critical questions are")
+        reason = (
+            f"It is for {disease}, and the record bears out the setting and any biomarker that it asks for. "
+            f"{left[len(critical)]} open."
+        )
+        reason += "" if match.status else " Its recruiting status is not given."
+        return Recommendation(trial=match.trial, reason=reason, questions=critical)
+    counts = Counter(fault for fault, _, _ in faults)
+    reason = f"Of those listed: {', '.join(f'{counts[each]} {each}' for each in _FAULTS if counts[each])}."
+    _, detail, trial = max(faults, key=lambda each: _FAULTS.index(each[0]))
+    return Recommendation(trial=None, reason=reason + (f" Nearest is {trial}, {detail}" if detail else ""))
+
+
+def _disease(targets: Sequence[Target], diseases: Sequence[Problem], terminology: Terminology) -> str | None:
+    for problem in sorted(diseases, key=lambda each: each.standing is not Standing.CHIEF):
+        above = terminology.ancestors(problem.concept)
+        for target in targets:
+            vague = terminology.has_trait(target.concept, Trait.GENERIC)
+            if target.concept in above and target.weight >= _MAIN_TARGET and not vague:
+                return terminology.label(target.concept)
+    return None
+
+
+def _faults(contender: Contender, disease: str | None) -> Iterator[tuple[str, str]]:
+    match, case = contender.match, contender.case
+    if match.status not in _RECRUITING:
+        yield _CLOSED, ""
+    if match.verdict is Verdict.UNLIKELY:
+        yield _UNLIKELY, ""
+    if disease is None or case.program.cohort.role is not Role.PATIENTS:
+        yield _DISEASE, ""
+    for number, open_ in contender.unknowns.items():
+        requirement = case.requirements[number]
+        if any(_defines(variable, wanted, requirement) for variable, wanted in open_.live):
+            yield _SETTING, f"where this is open: {requirement.text}"
+    if tally([case.program])["without_criteria"]:
+        yield _SETTING, "whose record has no criteria."
+    if (count := sum(question.critical for question in match.questions)) > MOST_CRITICAL:
+        yield _QUESTIONS, f"with {count}."
+
+
+def _defines(variable: Variable, wanted: bool, requirement: Requirement) -> bool:
+    """Whether an unknown is part of what disease, in what setting, the trial is for."""
+    if isinstance(variable, Has) and variable.relation is Relation.BIOMARKER:
+        return True
+    if requirement.side is Side.EXCLUSION:
+        return False
+    if isinstance(variable, Unread):
+        return says("defining", variable.text)
+    if isinstance(variable, Measure):
+        return variable.aspect is Aspect.STAGE
+    return wanted and (requirement.stated or says("defining", " ".join(variable.qualifiers)))

@@ -1,0 +1,142 @@
+"""What an answer states, in the logic's terms. An answer that could mean two things is refused, never guessed."""
+
+from dataclasses import dataclass
+from math import inf
+
+from satir.errors import SatirError
+from satir.language import Grade, Quantity, Scanner, days, describe, measurement, readings
+from satir.language.measures import MEASURE_NAMES
+from satir.language.tokens import Tokens
+from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Has, Measure, Relation
+from satir.logic.intervals import EVER, NOW, Interval, Window
+from satir.matching.request import Answer
+from satir.matching.wording import spell_has, spell_measure
+from satir.terminology import Kind, Terminology
+
+_TRUTHS = {"yes": True, "true": True, "positive": True, "no": False, "false": False, "negative": False}
+_SEXES = {"female": FEMALE, "f": FEMALE, "woman": FEMALE, "male": MALE, "m": MALE, "man": MALE}
+_RELATIONS = {Kind.DRUG: Relation.TAKING, Kind.PROCEDURE: Relation.UNDERGONE, Kind.GENE: Relation.BIOMARKER}
+_PAST = (Relation.TAKEN, Relation.UNDERGONE, Relation.EXPOSED, Relation.FAMILY_HISTORY)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    variable: Has | Measure
+    value: bool | Interval
+    words: str
+
+
+def truth_of(answer: Answer) -> bool | None:
+    return _TRUTHS.get(str(answer.value).strip().lower())
+
+
+def concept_of(answer: Answer, terminology: Terminology) -> str:
+    name = (answer.concept or answer.about or "").strip()
+    if name in terminology or name in (FEMALE, MALE) or measurement(name):
+        return name
+    # "EGFR" is a gene if it is positive, and a filtration rate if it is 48.
+    tokens, is_number = Tokens(name), answer.value is not None and truth_of(answer) is None
+    measured = MEASURE_NAMES.read(tokens, 0) if name else None
+    if measured and measured[0] == tokens.count and is_number:
+        return measured[1]
+    if found := terminology.lookup(name):
+        return found[0]
+    lexemes = Scanner(terminology).scan(name)
+    if len(lexemes) == 1 and (concept := getattr(lexemes[0], "concept", "")):
+        if not getattr(lexemes[0], "qualifiers", ()):
+            return str(concept)
+    raise SatirError(
+        f"{name!r} is not the name of one concept that SatIR knows. Use a plain name, with any "
+        '"qualifiers" apart, or copy a template from `satir match --format json`.'
+    )
+
+
+def statement_of(answer: Answer, terminology: Terminology, disease: str | None) -> Statement:
+    """`disease` is what a bare "stage" is the stage of."""
+    name = "" if answer.concept else (answer.about or "").strip().lower()
+    if name in ("sex", "gender"):
+        if (sex := _SEXES.get(str(answer.value).strip().lower())) is None:
+            raise SatirError('the value must be "female" or "male".')
+        return _truth(Has(Relation.FINDING, sex), True, terminology)
+    if name == "stage":
+        if disease is None:
+            raise SatirError('name the disease in "about", and give "aspect": "stage".')
+        return _number(Measure(disease, Aspect.STAGE), answer, terminology)
+    concept, truth = concept_of(answer, terminology), truth_of(answer)
+    if answer.aspect or measurement(concept):
+        return _number(Measure(concept, answer.aspect or Aspect.VALUE), answer, terminology)
+    if truth is None and str(answer.value).lower().startswith("stage"):
+        return _number(Measure(concept, Aspect.STAGE), answer, terminology)
+    if truth is None:
+        raise SatirError(f"{terminology.label(concept)} takes true or false, not {answer.value!r}.")
+    relation = answer.relation or _RELATIONS.get(terminology.kind(concept), Relation.FINDING)
+    if not answer.relation and answer.days_ago and relation is Relation.TAKING:
+        relation = Relation.TAKEN
+    besides = tuple(concept_of(Answer(about=spared, value=True), terminology) for spared in answer.besides)
+    atom = Has(relation, concept, _window(answer, relation), tuple(sorted(answer.qualifiers)), besides)
+    return _truth(atom, truth, terminology)
+
+
+def usual_window(relation: Relation) -> Window:
+    """The time that an answer covers if it names none."""
+    return EVER if relation in _PAST else NOW
+
+
+def _window(answer: Answer, relation: Relation) -> Window:
+    if answer.days_ago is None:
+        return usual_window(relation)
+    near, far = answer.days_ago
+    window = Window(-inf if near is None else near, inf if far is None else far)
+    if window.near > window.far:
+        raise SatirError('"days_ago" goes from the nearer day to the farther: [0, 28].')
+    return window
+
+
+def _truth(atom: Has, truth: bool, terminology: Terminology) -> Statement:
+    if atom.concept in (FEMALE, MALE) and not truth:
+        atom, truth = Has(atom.relation, MALE if atom.concept == FEMALE else FEMALE), True
+    return Statement(atom, truth, f"{spell_has(atom, terminology)}: {'yes' if truth else 'no'}")
+
+
+def _number(measure: Measure, answer: Answer, terminology: Terminology) -> Statement:
+    label = spell_measure(measure, terminology)
+    if isinstance(answer.value, bool):
+        raise SatirError(f"{label} takes a value, not yes or no.")
+    written, scanner = str(answer.value).strip(), Scanner(terminology)
+    prefix = "stage" if measure.aspect is Aspect.STAGE else label
+    named = scanner.scan(written if written.lower().startswith(prefix.lower()) else f"{prefix} {written}")
+    if len(named) == 1 and isinstance(grade := named[0], Grade) and grade.aspect is measure.aspect:
+        interval = grade.interval
+    elif measure.aspect is Aspect.STAGE:
+        raise SatirError(f'{written!r} is not a stage, such as "II" or "IIIA".')
+    else:
+        measure, interval = _quantity(measure, _scan(written, answer.unit, scanner), label)
+    return Statement(measure, interval, f"{label}: {describe(measure.concept, measure.aspect, interval)}")
+
+
+def _scan(written: str, unit: str | None, scanner: Scanner) -> Quantity:
+    """A unit in the value itself wins over the template's."""
+    found = scanner.scan(written)
+    if unit and len(found) == 1 and isinstance(found[0], Quantity) and not found[0].unit:
+        written = f"{written} {'x ' if unit.startswith('10^') else ''}{unit}"
+        found = scanner.scan(written)
+    if len(found) != 1 or not isinstance(found[0], Quantity) or found[0].second:
+        raise SatirError(f"{written!r} is not one number with a unit that SatIR knows.")
+    return found[0]
+
+
+def _quantity(measure: Measure, quantity: Quantity, label: str) -> tuple[Measure, Interval]:
+    if measure.aspect is Aspect.COUNT:
+        return measure, quantity.interval
+    if measure.aspect is Aspect.DURATION:
+        if (length := days(quantity)) is None:
+            raise SatirError(f'{label} needs a unit of time, such as "6 months".')
+        return measure, length
+    if measure.aspect is not Aspect.VALUE and not quantity.unit:
+        return measure, quantity.interval
+    read = readings(measure.concept, quantity)
+    if read.doubt or read.hull is None:
+        raise SatirError(f"{read.doubt}.")
+    if len(set(read.intervals)) > 1 and measure.concept != AGE:
+        raise SatirError(f'{quantity.text} could be in several units of {label}. Give the "unit".')
+    return Measure(measure.concept, read.aspect), read.intervals[0]

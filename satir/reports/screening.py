@@ -1,0 +1,52 @@
+"""A cohort screened for one trial, for a terminal."""
+
+from collections.abc import Iterator
+
+from satir.matching.case import Status
+from satir.matching.results import Match, Screening
+from satir.reports.lines import clip, counted, wrap
+from satir.reports.terminal import outlook_text, tally_text
+from satir.trials.reading import Side
+
+_OPEN_ROWS = 5
+_LENGTH = 110
+
+
+def screening_text(result: Screening) -> Iterator[str]:
+    yield wrap(f"{result.trial}  {result.title}")
+    yield wrap(
+        f"{counted(len(result.patients), 'patient')} screened: {tally_text(result.verdicts) or 'none'}"
+    )
+    if losses := [row for row in result.attrition if row.fails]:
+        yield ""
+        yield "  Lost   Left  Fails  Alone  Criterion"
+        for row in losses:
+            lead = f"{row.lost:>6,} {row.remaining:>6,} {row.fails:>6,} {row.alone:>6,}  "
+            yield wrap(_stated(row.criterion, row.side), lead)
+        yield wrap(
+            "Fails: all whom it rules out. Lost: those not lost above. Alone: those whom nothing else rules out."
+        )
+    if open_ := [row for row in result.attrition if row.unknown]:
+        yield ""
+        yield "  Open  Doubt  Criterion, among the patients left"
+        for row in sorted(open_, key=lambda row: (-row.doubtful, -row.unknown))[:_OPEN_ROWS]:
+            yield wrap(_stated(row.criterion, row.side), f"{row.unknown:>6,} {row.doubtful:>6,}  ")
+        if len(open_) > _OPEN_ROWS:
+            yield f"{'':15}and {len(open_) - _OPEN_ROWS} more"
+    yield ""
+    for rank, each in enumerate(result.patients, 1):
+        yield wrap(f"{each.match.verdict.upper()}  {each.patient}: {_why(each.match)}", f"{rank:>3}. ")
+
+
+def _stated(criterion: str, side: Side) -> str:
+    return f"{'Excludes: ' if side is Side.EXCLUSION else ''}{clip(criterion, _LENGTH)}"
+
+
+def _why(match: Match) -> str:
+    if miss := match.near_miss:
+        return f"{outlook_text(miss)}: {clip('; '.join(dict.fromkeys(each.text for each in miss.obstacles)), 2 * _LENGTH)}"
+    if against := [each.text for each in match.assumptions if each.against]:
+        return f"assumed {clip(against[0], _LENGTH)}"
+    statuses = [criterion.status for criterion in match.criteria]
+    found = "".join(f"“{clip(quote.text, 60)}”; " for quote in match.found_by[:1])
+    return f"{found}{statuses.count(Status.PASSED)} met, {statuses.count(Status.UNKNOWN)} to check"

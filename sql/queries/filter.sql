@@ -1,0 +1,22 @@
+-- The trials that the filters remove. A comparison with a missing field is NULL, and NULL removes nothing.
+WITH placed AS (
+    SELECT s.position,
+           coalesce(nullif(coalesce(s.status, t.status), 'UNKNOWN') IN $open, true) AS is_open,
+           len($countries) = 0 OR coalesce(nullif(s.country, '') IN $countries, true) AS in_country,
+           coalesce(2 * $radius * asin(sqrt(least(1,
+               pow(sin(radians(s.latitude - $latitude) / 2), 2)
+               + cos(radians(s.latitude)) * cos(radians($latitude))
+               * pow(sin(radians(s.longitude - $longitude) / 2), 2)
+           ))) <= $km OR s.latitude IS NULL OR s.longitude IS NULL, true) AS in_reach
+    FROM sites s JOIN trials t USING (position)
+    WHERE len($countries) > 0 OR $km IS NOT NULL
+)
+SELECT position FROM placed GROUP BY position
+-- A trial with no open site is within no distance, but it is still in the countries where it ran.
+HAVING NOT bool_or(is_open AND in_country AND in_reach)
+   AND ($km IS NOT NULL OR bool_or(is_open) OR NOT bool_or(in_country))
+UNION
+SELECT position FROM trials
+WHERE (len($statuses) > 0 AND status NOT IN $statuses)
+   OR (len($study_types) > 0 AND study_type NOT IN $study_types)
+   OR (len($phases) > 0 AND len(phases) > 0 AND NOT list_has_any(phases, $phases));
