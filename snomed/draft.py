@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 from satir.resources import table
+from satir.terminology.base import steps
 from satir.terminology.concepts import Kind, Link
-from satir.terminology.graph import steps
 from satir.terminology.keys import acronym_key, is_acronym, key
 from satir.terminology.writer import Writer
 

@@ -9,8 +9,8 @@ import json
 import re
 from collections import defaultdict
 
+from satir.terminology.base import steps
 from satir.terminology.concepts import Kind
-from satir.terminology.graph import steps
 from satir.terminology.keys import key
 from snomed.draft import Draft, Rank
 from snomed.mesh import Descriptor, add_descriptor, add_tree, descriptors, trees_above

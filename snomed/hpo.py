@@ -8,8 +8,8 @@ from functools import partial
 from graphlib import TopologicalSorter
 from statistics import mean
 
+from satir.terminology.base import steps
 from satir.terminology.concepts import Kind
-from satir.terminology.graph import steps
 from satir.terminology.keys import is_acronym
 from snomed.draft import Draft, Rank
 from snomed.wheels import Wheels

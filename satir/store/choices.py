@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ConfigDict
 
+from satir.corrections import correct_terminology, parse
 from satir.errors import SatirError
 from satir.search.encoder import DEFAULT
 from satir.terminology import Terminology, open_terminology
@@ -71,7 +72,7 @@ class Choices(BaseModel):
                 f"{path}: this terminology has changed since the index was built. Run `satir index` to "
                 "compile the trials with it."
             )
-        return terminology
+        return correct_terminology(terminology, parse(self.corrections))
 
     def open_linker(self, terminology: Terminology) -> "NearestLinker | None":
         if not self.linker:

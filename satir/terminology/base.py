@@ -6,7 +6,7 @@ or term, so it takes milliseconds at any size. A concept's row in every array is
 
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -106,6 +106,15 @@ class Base:
         row = self._codes.get(code)
         return None if row is None else str(self._ids.restore_key(self._arrays["coded"][row]))
 
+    def codes(self) -> Iterator[tuple[str, str]]:
+        """Every (code, concept), the code as `code_key` spells it."""
+        for code, row in self._codes.iteritems():
+            yield code, self._ids.restore_key(self._arrays["coded"][row])
+
+    def anchor(self, name: str, kind: Kind | None) -> str | None:
+        """The concept that an import has settled on for a name in the curated tables."""
+        return self.by_code(anchor_key(name, kind))
+
     def terms(self) -> Iterator[tuple[str, str]]:
         with zipfile.ZipFile(self.path) as archive, archive.open(TERMS) as lines:
             for line in lines:
@@ -123,6 +132,23 @@ class Base:
         return self._arrays[f"{relation}.{column}"][offsets[row] : offsets[row + 1]].tolist()
 
 
+def anchor_key(name: str, kind: Kind | None) -> str:
+    """Anchors are kept among the codes, in lower case so that none is taken for one."""
+    return f"name:{kind.family if kind else ''}:{name}"
+
+
 def code_key(system: str, code: str) -> str:
     """One spelling for a code: "ICD-10-CM", "e11.9" and "icd10cm", "E119" are the same."""
     return f"{''.join(filter(str.isalnum, system))}:{code.strip().replace('.', '')}".upper()
+
+
+def steps(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:
+    """Everything that can be reached from `start`, itself included, with the fewest steps to it."""
+    distance = {start: 0}
+    queue = [start]
+    for concept in queue:
+        for neighbour in neighbours(concept):
+            if neighbour not in distance:
+                distance[neighbour] = distance[concept] + 1
+                queue.append(neighbour)
+    return distance

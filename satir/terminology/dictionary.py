@@ -7,8 +7,8 @@ from itertools import accumulate
 
 import marisa_trie
 
-from satir.terminology.base import Base
-from satir.terminology.concepts import Kind, Match
+from satir.terminology.base import Base, steps
+from satir.terminology.concepts import Kind, Link, Match
 from satir.terminology.keys import ACRONYM, acronym_key, cased_piece, is_acronym, key, pieces, reorderings
 from satir.terminology.overlay import Entry, Overlay
 from satir.terminology.tokens import Token
@@ -47,6 +47,8 @@ class Dictionary:
             return known
         if name in self.added or name in self._base:
             return name
+        if anchor := self._base.anchor(name, kind):
+            return anchor
         for concept in self._exactly(name):
             if kind is None or self.kind(concept).family is kind.family:
                 return concept
@@ -129,7 +131,8 @@ class Dictionary:
                 if text and concept not in aliases.setdefault(text, []):
                     aliases[text].append(concept)
                     self._written.append((term, concept))
-                    if (twin := self._labelled(text, entry.kind)) and twin != concept and twin not in named:
+                    twin = self._labelled(text, entry.kind)
+                    if twin and twin not in named and not self._wider(twin, entry):
                         self.merged.setdefault(twin, concept)
         for text in aliases.keys() & self._aliases.keys():
             claimed = {self.kind(concept).family for concept in aliases[text]}
@@ -153,6 +156,14 @@ class Dictionary:
         if entry.kind is not Kind.GENE and entry.name != concept:
             self.labels.setdefault(concept, entry.name)
         return concept
+
+    def _wider(self, twin: str, entry: Entry) -> bool:
+        """Whether an imported file has the twin above the entry's concept.
+
+        To merge it would hand all that the tables say of the entry to every other kind of the twin.
+        """
+        anchor = self._base.anchor(entry.name, entry.kind)
+        return anchor is not None and twin in steps(anchor, lambda c: self._base.linked(c, Link.IS_A))
 
     def _labelled(self, text: str, kind: Kind) -> str | None:
         """The file's concept of this kind whose own label has this key."""

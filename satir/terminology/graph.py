@@ -5,10 +5,10 @@ definitions that it hands down. Every walk ends, even if an overlay makes a cycl
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
-from satir.terminology.base import Base, inverse
+from satir.terminology.base import Base, inverse, steps
 from satir.terminology.concepts import Link, Trait
 from satir.terminology.dictionary import Dictionary
 from satir.terminology.overlay import Overlay
@@ -26,6 +26,8 @@ class Graph:
         self._definitions: dict[str, dict[str, bool]] = defaultdict(dict)
         self._traits: dict[Trait, dict[str, bool]] = {trait: {} for trait in Trait}
         self.unresolved: list[str] = []
+        # Nothing walks the graph until the overlays are applied, so no answer goes stale.
+        self.linked = lru_cache(_CACHED)(self._linked)
         self._resolve = lru_cache(None)(self._resolve_name)
         self._reach = lru_cache(_CACHED)(self._reach_from)
         self.ancestors = lru_cache(_CACHED)(self._ancestors)
@@ -37,12 +39,12 @@ class Graph:
             self._apply_links(overlay)
             self._apply_statements(overlay)
 
-    def linked(self, concept: str, *relations: str) -> list[str]:
+    def _linked(self, concept: str, *relations: str) -> tuple[str, ...]:
         found: list[str] = []
         for relation in relations:
             found += self._base.linked(concept, relation)
             found += self._links.get((concept, relation), ())
-        return found
+        return tuple(found)
 
     def parents(self, concept: str) -> tuple[str, ...]:
         """The nearest ancestors along each edge: a denied parent gives way to its own parents."""
@@ -148,15 +150,3 @@ class Graph:
         for name, trait, holds in overlay.traits:
             if concept := self._resolve(name):
                 self._traits[trait][concept] = holds
-
-
-def steps(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:
-    """Everything that can be reached from `start`, itself included, with the fewest steps to it."""
-    distance = {start: 0}
-    queue = [start]
-    for concept in queue:
-        for neighbour in neighbours(concept):
-            if neighbour not in distance:
-                distance[neighbour] = distance[concept] + 1
-                queue.append(neighbour)
-    return distance

@@ -5,20 +5,22 @@ it is a finding, labelled with its id, and linked to nothing.
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from satir.errors import SatirError
 from satir.resources import resource
-from satir.terminology.base import FINDINGS, Base, code_key, inverse
+from satir.terminology.base import FINDINGS, Base, code_key, inverse, steps
 from satir.terminology.concepts import Kind, Link, Match, Trait
 from satir.terminology.dictionary import Dictionary
-from satir.terminology.graph import Graph, steps
+from satir.terminology.graph import Graph
 from satir.terminology.overlay import Overlay, curated
 from satir.terminology.tokens import Token
 
 BUNDLED = "snomed/built/open.terminology"
+IMPORTED = "snomed.terminology"  # Where an import goes by default.
 
 
 class Terminology:
@@ -40,6 +42,10 @@ class Terminology:
     def fingerprint(self) -> str:
         """Changes with the file, the curated tables and any other overlay."""
         return hashlib.sha256(f"{self._base.digest}{self._overlays!r}".encode()).hexdigest()[:16]
+
+    @property
+    def bundled(self) -> bool:
+        return self.path == resource(BUNDLED).resolve()
 
     @property
     def sources(self) -> list[dict[str, str]]:
@@ -68,9 +74,13 @@ class Terminology:
     def kind(self, concept: str) -> Kind:
         return self._dictionary.kind(concept) if concept in self else Kind.FINDING
 
+    def resolve(self, name: str, kind: Kind | None = None) -> str | None:
+        """The concept that a table means by an id or a name, if there is one of that kind."""
+        return self._dictionary.resolve(name, kind)
+
     def named(self, name: str, kind: Kind | None = None) -> str:
         """The id of a well-known concept. A name in the curated tables works with any terminology."""
-        concept = self._dictionary.resolve(name, kind)
+        concept = self.resolve(name, kind)
         if concept is None:
             raise SatirError(f"The terminology {self.name} has no concept named {name!r}.")
         return concept
@@ -88,9 +98,13 @@ class Terminology:
         return self._dictionary.terms()
 
     def by_code(self, system: str, code: str) -> str | None:
-        """The concept for a code of MeSH, ICD10CM, OMIM, MONDO, HP and so on."""
+        """The concept for a code of SNOMEDCT, MeSH, ICD10CM, OMIM, MONDO, HP and so on."""
         concept = self._base.by_code(code_key(system, code.rpartition(":")[2]))
-        return concept and self._dictionary.merged.get(concept, concept)
+        return concept and self.canonical(concept)
+
+    def canonical(self, concept: str) -> str:
+        """The concept that an overlay has merged this one into, or else itself."""
+        return self._dictionary.merged.get(concept, concept)
 
     def ancestors(self, concept: str) -> frozenset[str]:
         """All that the concept truly is a kind of, itself included."""
@@ -111,10 +125,14 @@ class Terminology:
         return tuple(dict.fromkeys(self._graph.linked(concept, Link.CAUSED_BY, Link.FOLLOWS)))
 
     def effects(self, concept: str) -> tuple[str, ...]:
-        """The reverse of `causes`: an organism's infections, the state after a procedure."""
-        return tuple(
-            dict.fromkeys(self._graph.linked(concept, inverse(Link.CAUSED_BY), inverse(Link.FOLLOWS)))
-        )
+        """The reverse of `causes`: an organism's infections, the state after a procedure.
+
+        In SNOMED CT each kind of an effect is one too, so those that head the most others come first.
+        """
+        found = dict.fromkeys(self._graph.linked(concept, inverse(Link.CAUSED_BY), inverse(Link.FOLLOWS)))
+        above = {effect: found.keys() & self._graph.linked(effect, Link.IS_A) for effect in found}
+        kinds = Counter(parent for parents in above.values() for parent in parents)
+        return tuple(sorted(found, key=lambda effect: (bool(above[effect]), -kinds[effect])))
 
     def associated(self, concept: str) -> tuple[str, ...]:
         """Concepts that go with this one, in either direction, with no claim of cause."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,6 +54,10 @@ class Writer:
         """Let an outside or retired code stand for a concept. The first claim to a code holds."""
         self._codes.setdefault(base.code_key(system, code), concept)
 
+    def anchor(self, name: str, kind: Kind | None, concept: str) -> None:
+        """Settle which concept the curated tables mean by a name, when they give this kind or none."""
+        self._codes.setdefault(base.anchor_key(name, kind), concept)
+
     def layer(self, name: str, text: str) -> None:
         """Carry a table as its source published it, for a licence that asks for that."""
         self._layers[name] = text.encode()
@@ -67,7 +72,7 @@ class Writer:
             digest.update(content)
         manifest = self._manifest | {"concepts": len(rows), "digest": digest.hexdigest()}
         members[base.MANIFEST] = json.dumps(manifest, indent=1).encode()
-        partial = path.with_name(path.name + ".partial")
+        partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
         try:
             with zipfile.ZipFile(partial, "w") as archive:
                 for name, content in members.items():
