@@ -1,0 +1,31 @@
+"""`satir serve`."""
+
+import os
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from satir.cli.output import say
+from satir.cli.parameters import DEFAULT_DB, Db
+
+
+def serve(
+    db: Db = DEFAULT_DB,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a token in SATIR_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8000,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Where the index's sentence encoder is here, or none.")
+    ] = None,
+) -> None:
+    """Serve the workbench, a page for screening patients, and its JSON API."""
+    from satir.web import server
+
+    def ready(address: str) -> None:
+        say([f"The workbench is at {address} (Ctrl+C stops it)"])
+
+    # A token on the command line would show in every user's list of processes.
+    with suppress(KeyboardInterrupt):
+        server.serve(db, host, port, os.environ.get("SATIR_TOKEN") or None, encoder, ready)

@@ -1,0 +1,40 @@
+"""Results as one HTML file that needs nothing else, runs no script and prints well.
+
+Every word of a note or a trial is escaped, and the file's own policy forbids it to load anything.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from satir.matching.results import Matches, Screening
+from satir.reports.lines import counted, spoken
+from satir.reports.log import Review
+from satir.reports.logistics import contact_text, phase_text, site_text
+from satir.reports.terminal import NOTICE
+
+
+def matches_html(results: Sequence[Matches], reviews: Mapping[str, Review] | None = None) -> str:
+    """Each patient starts a page. `reviews` holds the reviewer's decisions, by trial."""
+    return _templates().get_template("matches.html").render(results=results, reviews=reviews or {})
+
+
+def screening_html(result: Screening) -> str:
+    return _templates().get_template("screening.html").render(result=result)
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        each.__name__: each for each in (counted, spoken, phase_text, site_text, contact_text)
+    }
+    environment.globals["notice"] = NOTICE
+    return environment

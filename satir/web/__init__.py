@@ -1,0 +1,1 @@
+"""The workbench: a page for research coordinators, and the JSON API behind it."""

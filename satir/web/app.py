@@ -1,0 +1,80 @@
+"""The page, the API and its reference, put together behind the guards."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+from satir.errors import SatirError
+from satir.reports.lines import clip
+from satir.web.guards import Guards, refusal
+from satir.web.reference import reference_html
+from satir.web.routes import router
+from satir.web.workers import Workers
+
+_STATIC = Path(__file__).parent / "static"
+_DESCRIPTION = (
+    "Finds the clinical trials that a patient can join, and shows why. The server stores nothing. If it was started "
+    "with SATIR_TOKEN, send that as `Authorization: Bearer TOKEN`. Replies may gain fields."
+)
+_PROBLEMS_SHOWN = 5
+
+
+def create_app(db: Path, *, token: str | None = None, encoder: str | None = None) -> FastAPI:
+    workers = Workers(db, encoder)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        workers.close()
+
+    # FastAPI's own documentation pages load their scripts from another site.
+    app = FastAPI(
+        title="SatIR API",
+        version="1",
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        # Where a host has OpenTelemetry set up, FastAPI would hand it request bodies and exceptions' messages.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        exception_handlers={SatirError: _bad_input, RequestValidationError: _bad_shape},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.workers = workers
+    app.add_middleware(Guards, token=token)
+    app.include_router(router)
+    # Windows may have .js registered as plain text, which a browser refuses to run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> Response:
+        return FileResponse(_STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    def reference() -> Response:
+        return HTMLResponse(reference_html(app.openapi()))
+
+    schema = app.openapi()
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{"token": []}, {}]
+    return app
+
+
+async def _bad_input(_: Request, error: SatirError) -> Response:
+    return refusal(422, str(error))
+
+
+async def _bad_shape(_: Request, error: RequestValidationError) -> Response:
+    """The place and the cause. FastAPI's own reply would repeat the input, which is the note."""
+    problems = [
+        f"{'.'.join(clip(str(step), 30) for step in each['loc'])}: {each['msg'].removeprefix('Value error, ')}"
+        for each in error.errors()[:_PROBLEMS_SHOWN]
+    ]
+    return refusal(422, f"{'; '.join(problems)}.")

@@ -1,0 +1,58 @@
+"""Listen on an address. One that other machines can reach is refused unless there is a token."""
+
+import re
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+
+from satir.api import opened
+from satir.errors import SatirError
+from satir.web.app import create_app
+from satir.web.guards import is_loopback
+
+_TOKEN = re.compile(r"[!-~]{16,}")
+_MAKE_ONE = 'Make one with: python -c "import secrets; print(secrets.token_urlsafe())"'
+
+
+def check_exposure(host: str, token: str | None) -> None:
+    if token is None and not is_loopback(host):
+        raise SatirError(
+            f"Other machines can reach {host or 'every address'}, so set SATIR_TOKEN. {_MAKE_ONE}"
+        )
+    if token is not None and not _TOKEN.fullmatch(token):
+        raise SatirError(f"SATIR_TOKEN must be 16 or more ASCII characters, with no spaces. {_MAKE_ONE}")
+
+
+def serve(
+    db: Path, host: str, port: int, token: str | None, encoder: str | None, ready: Callable[[str], None]
+) -> None:
+    """Run until interrupted. `ready` is given the page's address once the index is open and the port is held."""
+    check_exposure(host, token)
+    opened.matcher(db, encoder).retriever  # noqa: B018 - a missing index or encoder stops the start, not a request
+    # An access log would keep whatever a client puts in a URL.
+    config = uvicorn.Config(
+        create_app(db, token=token, encoder=encoder),
+        access_log=False,
+        log_level="warning",
+        server_header=False,
+        ws="none",
+    )
+    with _listen(host, port) as listener:
+        ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise SatirError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from error
+    # Connections inherit this. Without it, a reply's body waits some 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,126 @@
+"""What the routes take and give. Like the command line's JSON, these may gain fields and lose none."""
+
+import json
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from satir.matching.request import Answer, Filters, Request
+from satir.matching.results import Matches, Result
+from satir.options import DEFAULT_CANDIDATES, DEFAULT_TOP, Objective
+from satir.patients.record import Patient
+from satir.patients.sources import patients_from_bytes
+from satir.reports.facts import FactView
+from satir.reports.log import Review
+
+_MOST_TRIALS = 500
+_MOST_ANSWERS = 1000
+
+
+class _Given(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class Chart(_Given):
+    """One patient: a note, or a FHIR bundle."""
+
+    id: str = Field("patient", min_length=1)
+    text: str | None = None
+    bundle: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if (self.text is None) == (self.bundle is None):
+            raise ValueError('give either "text" or "bundle"')
+        if self.bundle is not None and self.bundle.get("resourceType") != "Bundle":
+            raise ValueError('"bundle" must be a FHIR Bundle')
+        return self
+
+    @classmethod
+    def of(cls, patient: Patient) -> Self:
+        if patient.bundle is None:
+            return cls(id=patient.id, text=patient.text)
+        return cls(id=patient.id, bundle=dict(patient.bundle))
+
+    def checked(self) -> Patient:
+        """Held to the same limits as a file."""
+        record = {"text": self.text} if self.bundle is None else self.bundle
+        [patient] = patients_from_bytes(json.dumps(record).encode(), "patient")
+        return Patient(self.id, patient.text, patient.bundle)
+
+
+class Query(_Given):
+    """A patient, with the options of `satir match`."""
+
+    patient: Chart
+    objective: Objective = Objective.RELEVANT_TO_ANY
+    top: int = Field(DEFAULT_TOP, ge=1, le=_MOST_TRIALS)
+    """How many trials to list. For the next page, raise it."""
+    candidates: Annotated[int, Field(ge=1)] | Literal["all"] = DEFAULT_CANDIDATES
+    """How many relevant trials to consider."""
+    trials: tuple[str, ...] = Field((), max_length=2 * _MOST_TRIALS)
+    """Check just these, and list them whatever the verdict."""
+    ineligible: bool = False
+    """Also list relevant trials that are ruled out, with their near misses."""
+    as_of: date | None = None
+    """The day from which ages and time windows count. By default, the server's today."""
+    filters: Filters = Filters()
+    answers: tuple[Answer, ...] = Field((), max_length=_MOST_ANSWERS)
+    """All the answers and corrections so far, oldest first: the server remembers none."""
+
+    def request(self) -> Request:
+        return Request(
+            objective=self.objective,
+            top=self.top,
+            candidates=None if self.candidates == "all" else self.candidates,
+            trials=self.trials,
+            ineligible=self.ineligible,
+            filters=self.filters,
+            answers=self.answers,
+        )
+
+
+class ReportQuery(Query):
+    """A query, with the reviewer's decisions."""
+
+    reviews: dict[str, Review] = Field({}, max_length=2 * _MOST_TRIALS)
+    """By trial id. A reviewed trial is reported even if it has since left the list."""
+
+
+class WorkUp(Matches):
+    """What `satir match --format json` gives, with the record as it was read.
+
+    Offsets count Unicode code points in `text`: the note as sent, or the bundle written out.
+    """
+
+    text: str
+    facts: list[FactView]
+
+
+class Choices(Result):
+    """What each filter can take."""
+
+    statuses: list[str]
+    phases: list[str]
+    study_types: list[str]
+    countries: list[str]
+
+
+class IndexView(Result):
+    """The index that the next request will use. `data_date` is the newest date that its records give."""
+
+    trials: int
+    indexed: date
+    data_date: date | None
+    choices: Choices
+
+
+class Health(Result):
+    status: Literal["ok"] = "ok"
+
+
+class Problem(Result):
+    """Why a request was not served."""
+
+    detail: str

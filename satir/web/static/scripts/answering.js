@@ -1,0 +1,37 @@
+// The controls that answer a question, and what is said once an answer has been taken.
+
+import { button, el } from "./dom.js";
+import { attempt, tell } from "./messages.js";
+import { session, setAnswers } from "./session.js";
+import { VERDICTS, capital, counted } from "./words.js";
+
+const NAMED = 3;
+
+function outcome(changed) {
+  if (!changed.length) return "No verdict changed.";
+  const each = changed.slice(0, NAMED).map(({ trial, verdict }) => `${trial}: ${VERDICTS[verdict].toLowerCase()}`);
+  const more = changed.length > NAMED ? `, and ${changed.length - NAMED} more` : "";
+  return `${counted(changed.length, "verdict")} changed (${each.join(", ")}${more}).`;
+}
+
+export async function give(...answers) {
+  const changed = await setAnswers((given) => [...given, ...answers]);
+  const said = answers.length === 1 ? capital(session.result.answers.at(-1)).replace(/\.$/, "") : counted(answers.length, "answer");
+  tell(`${said}. ${outcome(changed)}`, button(".plain", "Undo", attempt(() => takeBack(...answers))));
+}
+
+export async function takeBack(...answers) {
+  const changed = await setAnswers((given) => given.filter((each) => !answers.includes(each)));
+  tell(`Taken back. ${outcome(changed)}`);
+}
+
+/** Yes and No, or a box for a value. `ask` is { text, kind, answer }, as the API gives it. */
+export function answerControls({ text, kind, answer }, send = give) {
+  if (kind === "yes_no") {
+    const choice = (label, value) => button("", label, attempt(() => send({ ...answer, value })));
+    return el("span.answer", { role: "group", "aria-label": text }, choice("Yes", true), choice("No", false));
+  }
+  const input = el("input", { "aria-label": text, required: true, pattern: ".*\\S.*", maxlength: 60 });
+  const onsubmit = attempt(() => send({ ...answer, value: input.value.trim() }));
+  return el("form.answer", { autocomplete: "off", onsubmit }, input, answer.unit && el("span.muted", answer.unit), el("button", "Set"));
+}

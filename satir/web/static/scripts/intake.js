@@ -1,0 +1,91 @@
+// Taking in a note or a file, and moving between patients.
+
+import * as api from "./api.js";
+import { byId, el, fill } from "./dom.js";
+import { attempt, hush } from "./messages.js";
+import { clearRecord } from "./record.js";
+import { forget, hasWork, newChart, openChart, session } from "./session.js";
+
+const UNLABELLED = "patient";
+
+function showIntake(shown) {
+  byId("intake").hidden = !shown;
+  for (const id of ["patient", "trials", "asking"]) byId(id).hidden = shown;
+  byId("desk").classList.toggle("working", !shown);
+  byId("new-patient").hidden = !session.chart;
+  byId("cancel-edit").hidden = !session.chart;
+  byId("open-file").hidden = Boolean(session.chart);
+  byId("same-patient").hidden = !(session.chart && hasWork(session.chart));
+  hush();
+  byId(shown ? "note" : "trials").focus({ preventScroll: true });
+}
+
+async function takeIn(body, name) {
+  const patients = await api.patients(body, name);
+  const label = byId("label").value.trim();
+  const charts = patients.map((patient) => newChart(label && patients.length === 1 ? { ...patient, id: label } : patient));
+  const [chart] = charts;
+  const edited = session.chart;
+  if (edited && byId("keep-answers").checked) {
+    // A correction points at an offset, which holds only while the text does.
+    const same = edited.patient.text === chart.patient.text;
+    Object.assign(chart, { reviews: edited.reviews, answers: edited.answers.filter(({ start }) => same || start === undefined) });
+  }
+  const all = edited ? session.charts.flatMap((each) => (each === edited ? charts : [each])) : charts;
+  await openChart(chart, { charts: all, as_of: byId("as-of").value || null });
+  fill(byId("patients"), all.map((each) => el("option", { selected: each === chart }, each.patient.id)));
+  byId("patients").hidden = all.length === 1;
+  showIntake(false);
+}
+
+async function takeNote() {
+  if (!byId("note").value.trim()) throw new Error("Paste a note first, or open a file.");
+  await takeIn(byId("note").value, UNLABELLED);
+}
+
+const takeFile = (file) => file && takeIn(file, file.name).finally(() => (byId("file").value = ""));
+
+function editNote() {
+  const { id, text } = session.chart.patient;
+  byId("note").value = text;
+  byId("label").value = id === UNLABELLED ? "" : id;
+  byId("keep-answers").checked = false;
+  showIntake(true);
+}
+
+async function newPatient() {
+  if (session.charts.some(hasWork) && !confirm("Discard your answers and decisions? Export first to keep them.")) return;
+  await forget();
+  clearRecord();
+  for (const id of ["list", "next", "answers", "recommendation", "patients"]) fill(byId(id));
+  for (const id of ["intake", "add-fact"]) byId(id).reset();
+  showIntake(true);
+}
+
+async function switchPatient({ target: select }) {
+  hush();
+  await openChart(session.charts[select.selectedIndex]).catch((error) => {
+    select.selectedIndex = session.charts.indexOf(session.chart);
+    throw error;
+  });
+}
+
+export function startIntake() {
+  const form = byId("intake");
+  form.addEventListener("submit", attempt(takeNote));
+  form.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit());
+  form.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  form.addEventListener("drop", attempt((event) => {
+    const [file] = event.dataTransfer.files;
+    if (file) event.preventDefault();
+    return takeFile(file);
+  }));
+  byId("open-file").addEventListener("click", () => byId("file").click());
+  byId("file").addEventListener("change", attempt(({ target }) => takeFile(target.files[0])));
+  byId("edit-note").addEventListener("click", editNote);
+  byId("cancel-edit").addEventListener("click", () => showIntake(false));
+  byId("new-patient").addEventListener("click", attempt(newPatient));
+  byId("patients").addEventListener("change", attempt(switchPatient));
+  window.addEventListener("beforeunload", (event) => session.charts.some(hasWork) && event.preventDefault());
+  showIntake(true);
+}

@@ -1,0 +1,31 @@
+// Starts each part of the page, and redraws them when the session changes.
+
+import * as api from "./api.js";
+import { byId, keepingFocus } from "./dom.js";
+import { startExports } from "./exports.js";
+import { drawFilters, startFilters } from "./filters.js";
+import { startIntake } from "./intake.js";
+import { attempt } from "./messages.js";
+import { drawQuestions, startQuestions } from "./questions.js";
+import { drawRecord } from "./record.js";
+import { onChange, session } from "./session.js";
+import { drawTrials, holdingStill, startTrials } from "./trials.js";
+import { counted, joined } from "./words.js";
+
+let described = null;
+
+const describeIndex = attempt(async () => {
+  described = session.chart;
+  const index = await api.index();
+  byId("index").textContent = joined([counted(index.trials, "trial"), index.data_date && `registry data to ${index.data_date}`], " · ");
+  drawFilters(index.choices);
+});
+
+onChange(() => {
+  holdingStill(() => keepingFocus(() => [drawRecord, drawTrials, drawQuestions].forEach((draw) => draw())));
+  // The index may have been refreshed since the last patient.
+  if (described !== session.chart) describeIndex();
+});
+
+[startIntake, startFilters, startTrials, startQuestions, startExports].forEach((start) => start());
+describeIndex();

@@ -1,0 +1,99 @@
+// One trial, opened: where and whom to ask, each criterion with its evidence, and the reviewer's decision.
+
+import { answerControls } from "./answering.js";
+import { button, el } from "./dom.js";
+import { quoted } from "./record.js";
+import { session } from "./session.js";
+import { STATUSES, badge, capital, counted, distance, joined, spoken } from "./words.js";
+
+export const REFER = "Refer";
+const DECISIONS = [REFER, "Follow up", "Not suitable"];
+const SIDES = { inclusion: "Inclusion", exclusion: "Exclusion" };
+const ORDER = ["failed", "unknown", "passed", "waived"];
+const OUTLOOKS = { may_pass: "May pass", permanent: "Permanent", unknown: "Outlook unknown" };
+
+const quotes = (evidence) => [...new Map(evidence.map((quote) => [quote.text, quote])).values()].map(quoted);
+const line = (label, ...content) => el("p.because", el("span.muted", `${label} `), content);
+
+export const outlookOf = (miss) => joined([OUTLOOKS[miss.outlook], miss.passes_on && `on ${miss.passes_on}`], " ");
+
+function logistics(match) {
+  const { site, contact } = match;
+  const place = site && joined([site.facility, site.city, site.state, site.country]);
+  const others = match.open_sites > 1 && `and ${counted(match.open_sites - 1, "other open site")}`;
+  const email = contact?.email && el("a", { href: `mailto:${encodeURIComponent(contact.email).replace("%40", "@")}` }, contact.email);
+  const registry = match.url && el("a", { href: match.url, target: "_blank", rel: "noreferrer" }, "ClinicalTrials.gov");
+  const rows = [
+    [site && site.distance_km !== null ? "Nearest site" : "Open site",
+      site ? [el("span", place), el("span.muted", joined([distance(site), site.status && spoken(site.status), others], " · "))] : "None listed"],
+    ["Contact", contact && [contact.name, contact.phone, email].filter(Boolean).map((part) => el("span", part))],
+    ["Registry", [registry, el("span.muted", match.updated ? `Record updated ${match.updated}` : "Record undated")]],
+    ["Cohort", match.cohort],
+    ["Found by", match.found_by.length ? quotes(match.found_by) : "Its wording alone"],
+  ];
+  return el("dl", rows.filter(([, value]) => value).map(([name, value]) => [el("dt", name), el("dd", value)]));
+}
+
+function nearMiss(miss) {
+  return el("section.near-miss",
+    el("h4", `What stands in the way${miss.cohort ? ` (${miss.cohort})` : ""}`),
+    el("ul", miss.obstacles.map((obstacle) =>
+      el("li", el("strong", `${outlookOf(obstacle)}: `), obstacle.criterion, el("p.muted", obstacle.text)))));
+}
+
+const prompt = (side) => (side === "inclusion" ? "Met?" : "Applies?");
+
+function overrule(match, { text, side }) {
+  const ask = { text: `${prompt(side)} ${text}`, kind: "yes_no", answer: { trial: match.trial, criterion: text, side } };
+  return button(".plain.small.muted", "Overrule", ({ target }) => {
+    const controls = answerControls(ask);
+    target.replaceWith(el("span.small.muted", prompt(side)), controls);
+    controls.firstChild.focus();
+  }, { "aria-label": `Overrule: ${text}` });
+}
+
+function criterion(match, each) {
+  const question = match.questions.find(({ criterion, side }) => criterion === each.text && side === each.side);
+  const own = question?.answer.trial; // It asks about this criterion as a whole, not about a fact.
+  const assumptions = match.assumptions.filter(({ criterion }) => criterion === each.text);
+  return el(`li.criterion.${each.status}`, { "data-region": `${match.trial} ${match.criteria.indexOf(each)}`, tabindex: -1 },
+    badge(each.status, STATUSES[each.side][each.status]),
+    el("div",
+      el("p.stated", el("span.text", each.text), question?.critical && el("span.tag", "critical"), quotes(each.evidence)),
+      each.needs && line("Needs", each.needs),
+      each.answers.map((answer) => line("Your answer", capital(answer))),
+      assumptions.map(({ text, evidence, against }) => line(against ? "Assumed, against" : "Assumed", text, " ", quotes(evidence))),
+      each.remark && line("Note", each.remark),
+      question && !own && el("p.because.muted", question.text)),
+    el("div.reply",
+      own && el("span.small.muted", prompt(each.side)),
+      question ? answerControls(question) : overrule(match, each)));
+}
+
+function criteria(match, side) {
+  const found = ORDER.flatMap((status) => match.criteria.filter((each) => each.side === side && each.status === status));
+  return found.length > 0 && el("section", el("h4", SIDES[side]), el("ul", found.map((each) => criterion(match, each))));
+}
+
+function review({ trial }, decided) {
+  const { reviews } = session.chart;
+  const { decision = "", comment = "" } = reviews.get(trial) ?? {};
+  const choice = el("select", { "aria-label": `Your decision on ${trial}` },
+    el("option", { value: "" }, "Undecided"), DECISIONS.map((each) => el("option", { selected: each === decision }, each)));
+  const remark = el("input", { value: comment, placeholder: "Comment for the log", "aria-label": `Comment on ${trial}`, maxlength: 2000, autocomplete: "off", "data-key": `comment ${trial}` });
+  const oninput = () => {
+    if (choice.value || remark.value) reviews.set(trial, { decision: choice.value, comment: remark.value });
+    else reviews.delete(trial);
+    decided();
+  };
+  return el("div.review", { oninput }, el("strong", "Your decision"), choice, remark);
+}
+
+export function trialDetail(match, decided) {
+  return el("div.detail",
+    logistics(match),
+    match.remarks.map((remark) => el("p.notice", remark)),
+    match.near_miss && nearMiss(match.near_miss),
+    Object.keys(SIDES).map((side) => criteria(match, side)),
+    review(match, decided));
+}

@@ -1,0 +1,23 @@
+// The API's constants in a coordinator's words. Each verdict and status has a sign as well as a colour.
+
+import { el } from "./dom.js";
+
+export const VERDICTS = { eligible: "Eligible", possible: "Possible", unlikely: "Unlikely", ineligible: "Ruled out" };
+export const SIGNS = {
+  eligible: "✓", possible: "?", unlikely: "!", ineligible: "✕", passed: "✓", unknown: "?", failed: "✕", waived: "–",
+};
+export const STATUSES = {
+  inclusion: { passed: "Met", failed: "Not met", unknown: "Unknown", waived: "Waived" },
+  exclusion: { passed: "Clear", failed: "Excludes", unknown: "Unknown", waived: "Waived" },
+};
+
+export const number = (value) => value.toLocaleString("en");
+export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const spoken = (constant) => capital(constant.replaceAll("_", " ").toLowerCase());
+export const phase = (constant) => (constant === "NA" ? "No phase" : spoken(constant).replace(/(\d)/, " $1"));
+export const phases = (list) => list.filter((each) => each !== "NA").map(phase).join("/").replaceAll("/Phase ", "/");
+export const distance = (site) => (site.distance_km === null ? "" : `${number(Math.round(site.distance_km))} km`);
+export const joined = (parts, between = ", ") => parts.filter(Boolean).join(between);
+
+export const badge = (kind, label) => el(`span.badge.${kind}`, el("b", { "aria-hidden": "true" }, SIGNS[kind]), label);
