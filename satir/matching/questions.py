@@ -101,7 +101,7 @@ class Interviewer:
                         weight = self._weight(variable, each, case) * _RANK_HALF / (_RANK_HALF + rank)
                         trials = worth[topic.concept][topic]
                         trials[trial] = max(weight, trials.get(trial, 0.0))
-        # One question to a concept: of "chemotherapy in the last 3 weeks" and "in the last 4", the one that reaches most.
+        # One question to a concept: of "in the last 3 weeks" and "in the last 4", the one that reaches most.
         best = [
             max(((topic, self._reach(topic, topics)) for topic in topics), key=self._worth)
             for topics in worth.values()
@@ -143,8 +143,8 @@ class Interviewer:
         if isinstance(variable, Unread):
             return None
         if variable not in self._topics:
-            is_atom = isinstance(variable, Has)
-            self._topics[variable] = self._atom(variable) if is_atom else self._number(variable)  # type: ignore[arg-type]
+            found = self._atom(variable) if isinstance(variable, Has) else self._number(variable)
+            self._topics[variable] = found
         return self._topics[variable]
 
     def _atom(self, atom: Has) -> Has | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import inf
 
 from satir.errors import SatirError
-from satir.language import Grade, Quantity, Scanner, days, describe, measurement, readings
+from satir.language import Grade, Mention, Quantity, Scanner, days, describe, measurement, readings
 from satir.language.measures import MEASURE_NAMES
 from satir.language.tokens import Tokens
 from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Has, Measure, Relation
@@ -42,9 +42,12 @@ def concept_of(answer: Answer, terminology: Terminology) -> str:
     if found := terminology.lookup(name):
         return found[0]
     lexemes = Scanner(terminology).scan(name)
-    if len(lexemes) == 1 and (concept := getattr(lexemes[0], "concept", "")):
-        if not getattr(lexemes[0], "qualifiers", ()):
-            return str(concept)
+    if (
+        len(lexemes) == 1
+        and isinstance(only := lexemes[0], Mention)
+        and not (only.qualifiers or only.approximate)
+    ):
+        return only.concept
     raise SatirError(
         f"{name!r} is not the name of one concept that SatIR knows. Use a plain name, with any "
         '"qualifiers" apart, or copy a template from `satir match --format json`.'

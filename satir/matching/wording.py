@@ -46,8 +46,17 @@ _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}\b")
 def name_of(concept: str, terminology: Terminology) -> str:
     """A concept's label as it reads within a sentence. Drugs' labels come in title case."""
     label = terminology.label(concept)
-    is_drug = label != label.lower() and terminology.kind(concept) is Kind.DRUG
-    return _CAPITALISED.sub(lambda word: word[0].lower(), label) if is_drug else label
+    if label.islower():
+        return label
+    # Another label's first word may be a person's name, and so may the rest unless all are capitalised.
+    kept = (
+        0
+        if terminology.kind(concept) is Kind.DRUG
+        else 1
+        if label.istitle() and "-" not in label
+        else len(label)
+    )
+    return _CAPITALISED.sub(lambda word: word[0].lower() if word.start() >= kept else word[0], label)
 
 
 def spell(formula: Formula, terminology: Terminology, positive: bool = True, nested: bool = False) -> str:
@@ -140,7 +149,11 @@ def _spell_window(window: Window) -> str:
     if window.far <= 0:
         return " in future" if window.near == -inf else f" in the next {spell_days(-window.near)}"
     if window.near <= 0:
-        return " at any time" if window.far == inf else f" in the last {spell_days(window.far)}"
+        return (
+            " at any time"
+            if window.far == inf
+            else f" in the last {spell_days(window.far).removeprefix('1 ')}"
+        )
     if window.far == inf:
         return f" at least {spell_days(window.near)} ago"
     return f" {spell_days(window.near)} to {spell_days(window.far)} ago"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from satir.matching.case import Status
 from satir.matching.results import Match, Screening
 from satir.reports.lines import clip, counted, wrap
-from satir.reports.terminal import outlook_text, tally_text
+from satir.reports.terminal import tally_text
 from satir.trials.reading import Side
 
 _OPEN_ROWS = 5
@@ -44,7 +44,8 @@ def _stated(criterion: str, side: Side) -> str:
 
 def _why(match: Match) -> str:
     if miss := match.near_miss:
-        return f"{outlook_text(miss)}: {clip('; '.join(dict.fromkeys(each.text for each in miss.obstacles)), 2 * _LENGTH)}"
+        obstacles = "; ".join(dict.fromkeys(each.text for each in miss.obstacles))
+        return f"{counted(len(miss.obstacles), 'criterion', 'criteria')} away: {clip(obstacles, 2 * _LENGTH)}"
     if against := [each.text for each in match.assumptions if each.against]:
         return f"assumed {clip(against[0], _LENGTH)}"
     statuses = [criterion.status for criterion in match.criteria]

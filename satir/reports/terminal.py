@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from satir.matching.case import Status, Verdict
-from satir.matching.results import Criterion, Match, Matches, NearMiss, Outlook, Quote
+from satir.matching.results import Criterion, Match, Matches, Outlook, Quote
 from satir.reports.lines import clip, counted, spoken, wrap
 from satir.reports.logistics import contact_text, phase_text, site_text
 from satir.trials.reading import Side
@@ -36,15 +36,6 @@ def trec_run(result: Matches) -> Iterator[str]:
 
 def tally_text(verdicts: Mapping[Verdict, int]) -> str:
     return ", ".join(f"{verdicts[each]:,} {each}" for each in Verdict if verdicts.get(each))
-
-
-def outlook_text(miss: NearMiss) -> str:
-    count = f"{counted(len(miss.obstacles), 'criterion', 'criteria')} away"
-    if miss.passes_on:
-        return f"{count}, and may qualify by {miss.passes_on}"
-    return count + {Outlook.MAY_PASS: ", and that may pass", Outlook.PERMANENT: ", for good"}.get(
-        miss.outlook, ""
-    )
 
 
 def _summary(result: Matches) -> Iterator[str]:
