@@ -14,6 +14,7 @@ from satir.matching.signals import Scores
 from satir.resources import table
 from satir.trials.reading import Side
 
+WEIGHTS = "pipelines/ranking.tsv"
 CASE_SIGNALS = ("unlikely", "unconfirmed", "unmentioned", "near_exclusion")
 
 
@@ -42,9 +43,7 @@ def case_signals(case: Case) -> dict[str, float]:
 
 class Ranking:
     def __init__(self, weights: Mapping[str, float] | None = None) -> None:
-        self._weights = weights or {
-            row["signal"]: float(row["weight"]) for row in table("pipelines/ranking.tsv")
-        }
+        self._weights = weights or {row["signal"]: float(row["weight"]) for row in table(WEIGHTS)}
         self.headroom = sum(max(0.0, self._weights[name]) for name in CASE_SIGNALS)
 
     def relevance(self, signals: Mapping[str, Scores]) -> Scores:
