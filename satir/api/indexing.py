@@ -7,10 +7,11 @@ from pathlib import Path
 from satir.api.arguments import AnyPath, paths, refuse, strings
 from satir.errors import SatirError
 from satir.indexing import refresh
+from satir.indexing.choosing import choose
+from satir.llm import Usage
 from satir.matching.results import Result
 from satir.options import DEFAULT_DB
 from satir.reports.info import IndexInfo, describe_index
-from satir.search.encoder import DEFAULT, NONE
 from satir.store.snapshot import Snapshot
 from satir.trials.sources import read_trials
 
@@ -25,6 +26,7 @@ class IndexSummary(Result):
     repeated: int  # Records whose id came more than once. The one updated last is kept.
     compiled: int
     resumed: int  # Compilations taken up from a stopped run.
+    usage: Usage  # Of the language model, in this run.
     skipped: list[str]  # Why each bad record was left out, with its place.
     index: IndexInfo
 
@@ -33,6 +35,8 @@ def index(
     trials: AnyPath | Iterable[AnyPath] = (),
     *,
     db: AnyPath = DEFAULT_DB,
+    profile: AnyPath | None = None,
+    llm: str | None = None,
     encoder: AnyPath | None = None,
     terminology: AnyPath | None = None,
     linker: bool | None = None,
@@ -52,17 +56,7 @@ def index(
         raise SatirError(f"{path}: there is no index yet, so name the files of trials to put in it.")
     if workers is not None and workers < 1:
         raise SatirError(f"workers must be at least 1, not {workers}.")
-    chosen: dict[str, object] = {}
-    if encoder is not None:
-        chosen["encoder"] = _encoder_choice(str(encoder))
-    if terminology is not None:
-        chosen["terminology"] = None if terminology == "default" else str(Path(terminology).absolute())
-    if linker is not None:
-        chosen["linker"] = linker
-    if corrections is not None:
-        from satir.corrections import load
-
-        chosen["corrections"] = "" if corrections == NONE else load(Path(corrections))
+    chosen = choose(profile, llm, encoder, terminology, linker, corrections, calling=not scheduler)
     skipped: list[SatirError] = []
     changes = refresh.refresh(
         path,
@@ -80,9 +74,3 @@ def remove(trials: str | Iterable[str], *, db: AnyPath = DEFAULT_DB) -> IndexInf
     path = Path(db)
     refresh.remove(path, list(map(Snapshot(path).resolve, strings(trials))))
     return describe_index(Snapshot(path))
-
-
-def _encoder_choice(given: str) -> str:
-    if given in ("default", DEFAULT):
-        return DEFAULT
-    return NONE if given == NONE else str(Path(given).absolute())

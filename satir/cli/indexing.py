@@ -20,6 +20,12 @@ def index(
         ),
     ] = None,
     db: Db = DEFAULT_DB,
+    profile: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A set of these options: paper, or a TOML file.")
+    ] = None,
+    llm: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Read the trials with this language model, or none.")
+    ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(metavar="PATH", help="A folder with the sentence encoder, or none, or default."),
@@ -34,21 +40,37 @@ def index(
     corrections: Annotated[
         str | None, typer.Option(metavar="FILE", help="Your corrections to what is read, or none.")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count the trials, model calls and tokens, and change nothing.")
+    ] = False,
     strict: Strict = False,
     workers: Annotated[
-        int | None, typer.Option(metavar="N", help="Worker processes. One a core by default.")
+        int | None,
+        typer.Option(metavar="N", help="Worker processes, one a core; with a model, calls at once, 8."),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Compile on this Dask cluster.")
     ] = None,
 ) -> None:
     """Compile trials into an index. Run again, it compiles only what changed and keeps its choices."""
-    from satir.reports.info import contents_text
+    from satir.reports.info import contents_text, usage_text
 
+    if dry_run:
+        from satir.api.arguments import refuse
+        from satir.indexing.choosing import choose
+        from satir.indexing.forecast import forecast
+        from satir.reports.info import forecast_text
+        from satir.trials.sources import read_trials
+
+        chosen = choose(profile, llm, encoder, terminology, linker, corrections, calling=False)
+        say(forecast_text(*forecast(db, read_trials(trials or [], refuse if strict else warn), chosen)))
+        return
     with progress_bar() as progress:
         summary = satir.index(
             trials or (),
             db=db,
+            profile=profile,
+            llm=llm,
             encoder=encoder,
             terminology=terminology,
             linker=linker,
@@ -68,7 +90,14 @@ def index(
     done += f" Compiled {summary.compiled:,}."
     done += f" Took up {summary.resumed:,} from a stopped run." if summary.resumed else ""
     done += f" Skipped {counted(len(summary.skipped), 'bad record')}." if summary.skipped else ""
-    say([wrap(done), *contents_text(summary.index)])
+    say([wrap(done), *usage_text(summary.usage), *contents_text(summary.index)])
+    info = summary.index
+    for problem in info.unapplied_corrections:
+        warn(problem)
+    if info.llm and info.readers.get("model", 0) < info.readers.get("grammar", 0):
+        warn(
+            f"Most of what {info.llm} read failed its checks, so this index is mostly the grammar's reading."
+        )
 
 
 def remove(

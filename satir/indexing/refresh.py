@@ -1,8 +1,8 @@
 """Add, update and remove trials, compiling only what would come out differently."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from itertools import islice
@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from satir.indexing import executors
 from satir.indexing.toolchain import Toolchain, compile_batch
+from satir.llm import Usage
 from satir.store.choices import Choices
 from satir.store.draft import Draft, draft
 from satir.store.rows import Rows, digest, record_of, trial_rows
@@ -22,6 +23,7 @@ Progress = Callable[[str, int, int | None], None]
 _RECORDS_AT_ONCE = 1000
 _TRIALS_PER_TASK = 32
 _WORTH_A_POOL = 100
+_CALLS_AT_ONCE = 8
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Changes:
     repeated: int = 0
     compiled: int = 0
     resumed: int = 0
+    usage: Usage = field(default_factory=Usage)
 
 
 def silently(stage: str, done: int, total: int | None) -> None:
@@ -51,7 +54,9 @@ class Means:
 def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], means: Means) -> Changes:
     """`chosen` holds the fields of `Choices` that the user gave; the index keeps its own for the rest."""
     with draft(path) as next_index:
-        choices = Choices.model_validate_json(next_index.meta.get("choices", "{}")).model_copy(update=chosen)
+        choices = (
+            Choices.load(next_index.meta.get("choices", "{}"), path).model_copy(update=chosen).pinned(path)
+        )
         changes = _stage_records(next_index, trials, means.progress)
         contents = next_index.plan()
         tools = Toolchain(choices)
@@ -59,11 +64,16 @@ def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], m
         missing, changes.resumed = next_index.lacking(recipes)
         tasks = (
             [(trial, contents[trial.id], recipes[trial.id]) for trial in next_index.trials(ids)]
-            for ids in _batched(missing, _TRIALS_PER_TASK)
+            for ids in _batched(missing, 1 if choices.llm else _TRIALS_PER_TASK)
         )
-        with _workers(len(missing), means) as workers:
-            for batch in workers.run(partial(compile_batch, choices), tasks):
+        # A model's readers mostly wait, so they are threads that share one connection, and stop together.
+        shared = choices.llm is not None and not means.scheduler
+        work = tools.compile_batch if shared else partial(compile_batch, choices)
+        pool = executors.threads(means.workers or _CALLS_AT_ONCE) if shared else _workers(len(missing), means)
+        with pool as workers, closing(tools):
+            for batch, usage in workers.run(work, tasks):
                 next_index.stage(batch)
+                changes.usage += usage
                 changes.compiled += len(batch)
                 means.progress("Compiling", changes.compiled, len(missing))
         meta = {

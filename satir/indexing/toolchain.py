@@ -5,32 +5,49 @@ from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
+from satir import corrections
 from satir.errors import SatirError
+from satir.llm import Model, ReplyCache, Usage, prompts_digest
 from satir.resources import resource
 from satir.search import document, encoder, vectors
 from satir.store.choices import Choices
 from satir.store.rows import Compilation, Rows, compilation_rows, digest
 from satir.trials.compiler import compile_reading
 from satir.trials.grammar import GrammarReader
-from satir.trials.reading import TrialReader
+from satir.trials.model import ModelReader
 from satir.trials.trial import Trial
 
-_READING_CODE = ("logic", "terminology", "language", "trials", "search", "store/rows.py")
+_READING_CODE = (
+    "logic",
+    "terminology",
+    "language",
+    "llm",
+    "trials",
+    "corrections",
+    "search",
+    "store/rows.py",
+)
 _READING_DATA = ("pipelines/cues", "snomed/curated")
+_MODEL_CODE = ("llm", "trials/model")
+
+Jobs = Sequence[tuple[Trial, str, str]]  # Each trial with its content's digest and its recipe.
 
 
 class Toolchain:
     def __init__(self, choices: Choices) -> None:
         self.choices = choices
         self.terminology = choices.open_terminology()
-        self._linker = choices.open_linker(self.terminology) if choices.linker else None
+        self._linker = choices.open_linker(self.terminology)
+        self._corrections = corrections.parse(choices.corrections)
+        self._model = Model(choices.llm, ReplyCache()) if choices.llm else None
         self._files = (
             None if choices.encoder == encoder.NONE else encoder.locate(choices.encoder, download=True)
         )
         self.encoder_digest = self._files.digest() if self._files else ""
         self._version = " ".join(
             (
-                _compiler_digest(),
+                _compiler_digest(model=bool(choices.llm)),
+                f"{choices.llm} {prompts_digest()}" if choices.llm else "",
                 self.terminology.fingerprint,
                 self.encoder_digest,
                 self._linker.fingerprint if self._linker else "",
@@ -39,10 +56,11 @@ class Toolchain:
 
     def recipe(self, trial: str, content: str) -> str:
         """Changes with anything that could change the trial's compilation."""
-        return digest(f"{self._version} {content}")
+        return digest(f"{self._version} {content} {corrections.recipe_of(self._corrections, trial)}")
 
     def compile(self, trial: Trial, recipe: str) -> Rows:
-        reading = self._reader.read(trial)
+        reading = (self._model_reader or self._grammar).read(trial)
+        reading = corrections.correct_reading(self._corrections, trial, reading, self._grammar)
         vector = self._encoder.encode(document.gist(trial), document.TRIAL_TOKENS) if self._encoder else None
         return compilation_rows(
             Compilation(
@@ -56,17 +74,33 @@ class Toolchain:
             )
         )
 
+    def compile_batch(self, jobs: Jobs) -> tuple[list[Rows], Usage]:
+        rows = [self.compile(trial, recipe) for trial, _, recipe in jobs]
+        return rows, self._model.take_usage() if self._model else Usage()
+
+    def estimate(self, trial: Trial) -> Usage:
+        return self._model_reader.estimate(trial) if self._model_reader else Usage()
+
+    def close(self) -> None:
+        """Threads that are still reading give up at their next call to the model."""
+        if self._model:
+            self._model.stop()
+
     @cached_property
-    def _reader(self) -> TrialReader:
+    def _grammar(self) -> GrammarReader:
         return GrammarReader(self.terminology, self._linker)
+
+    @cached_property
+    def _model_reader(self) -> ModelReader | None:
+        return ModelReader(self._model, self.terminology, self._linker) if self._model else None
 
     @cached_property
     def _encoder(self) -> encoder.Encoder | None:
         return encoder.Encoder(self._files, threads=1) if self._files else None
 
 
-def compile_batch(choices: Choices, jobs: Sequence[tuple[Trial, str, str]]) -> list[Rows]:
-    """A worker's task: compile each trial, given with its content's digest and its recipe."""
+def compile_batch(choices: Choices, jobs: Jobs) -> tuple[list[Rows], Usage]:
+    """The task of a worker in another process, which must have the same tools."""
     tools = _toolchain(choices)
     if any(tools.recipe(trial.id, content) != recipe for trial, content, recipe in jobs):
         _toolchain.cache_clear()
@@ -75,20 +109,21 @@ def compile_batch(choices: Choices, jobs: Sequence[tuple[Trial, str, str]]) -> l
         raise SatirError(
             "A worker has another version of SatIR, of the terminology or of the sentence encoder."
         )
-    return [tools.compile(trial, recipe) for trial, _, recipe in jobs]
+    return tools.compile_batch(jobs)
 
 
 _toolchain = lru_cache(maxsize=1)(Toolchain)
 
 
 @cache
-def _compiler_digest() -> str:
+def _compiler_digest(model: bool) -> str:
     """Of the code and the tables themselves, so that no one has to remember to raise a version."""
     package = Path(__file__).parents[1]
     roots = [package / name for name in _READING_CODE] + [resource(name) for name in _READING_DATA]
+    unused = [] if model else [package / name for name in _MODEL_CODE]
     summed = hashlib.sha256()
     for root in roots:
         for file in sorted(root.rglob("*")) if root.is_dir() else [root]:
-            if file.suffix in (".py", ".tsv", ".md", ".toml"):
+            if file.suffix in (".py", ".tsv", ".md", ".toml") and not any(map(file.is_relative_to, unused)):
                 summed.update(file.read_text(encoding="utf-8").encode())
     return summed.hexdigest()

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
+from satir import corrections
+from satir.llm import Usage
 from satir.matching.results import Result
 from satir.reports.lines import counted, spoken, wrap
 from satir.store import database
@@ -25,6 +27,7 @@ class IndexInfo(Result):
     terminology: str
     linker: bool
     encoder: str
+    unapplied_corrections: list[str]  # Why each correction that has no effect has none.
     indexed: date
     data_date: date | None  # The newest date that the records give.
 
@@ -55,6 +58,9 @@ def describe_index(snapshot: Snapshot) -> IndexInfo:
         terminology=snapshot.meta["terminology"],
         linker=choices.linker,
         encoder=choices.encoder,
+        unapplied_corrections=list(
+            corrections.unapplied(corrections.parse(choices.corrections), snapshot.programs)
+        ),
         indexed=date.fromisoformat(snapshot.meta["indexed"]),
         data_date=data_date,
     )
@@ -78,6 +84,24 @@ def contents_text(info: IndexInfo) -> Iterator[str]:
         yield wrap(f"Read by: {readers}.{clashing}")
 
 
+def usage_text(usage: Usage) -> Iterator[str]:
+    if usage.calls or usage.cached:
+        yield wrap(
+            f"Model: {counted(usage.calls, 'call')}, {usage.input_tokens:,} tokens in and "
+            f"{usage.output_tokens:,} out; {usage.cached:,} answered from the cache."
+        )
+
+
+def forecast_text(trials: int, usage: Usage) -> Iterator[str]:
+    yield wrap(f"Would compile {counted(trials, 'trial')}. Nothing was sent, and the index is as it was.")
+    if usage.calls:
+        yield wrap(
+            f"Model: about {counted(usage.calls, 'call')}, {usage.input_tokens:,} tokens in and "
+            f"{usage.output_tokens:,} out. Repairs and a model's own reasoning add to that, and cached replies "
+            "take from it."
+        )
+
+
 def info_text(info: IndexInfo) -> Iterator[str]:
     yield from contents_text(info)
     yield ""
@@ -92,3 +116,5 @@ def info_text(info: IndexInfo) -> Iterator[str]:
     }
     for name, value in details.items():
         yield wrap(value, f"{name:<12}")
+    for problem in info.unapplied_corrections:
+        yield wrap(problem, f"{'Unapplied':<12}")

@@ -1,0 +1,24 @@
+"""What was asked of a model."""
+
+from dataclasses import astuple, dataclass
+from math import ceil
+
+_CHARACTERS_PER_TOKEN = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens are as the server counted them. A reply from the cache is no call, and costs none."""
+
+    calls: int = 0
+    cached: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    @classmethod
+    def guessed(cls, sent: int, received: int) -> "Usage":
+        """One call, from the characters that go each way."""
+        return cls(1, 0, ceil(sent / _CHARACTERS_PER_TOKEN), ceil(received / _CHARACTERS_PER_TOKEN))

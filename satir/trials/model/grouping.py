@@ -1,0 +1,144 @@
+"""The model's cohorts and requirements, made of the lines that the layout gives.
+
+A model may part the lines into more cohorts, and join lines into one requirement. It can drop none, move none to
+the other side, and cut none in two, since half a sentence can be harsher than the whole.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from satir.llm import Model, Reply, Stage, locate
+from satir.logic.formulas import all_of
+from satir.trials.grammar import Label
+from satir.trials.grammar.cohorts import cohorts
+from satir.trials.grammar.requirements import Draft
+from satir.trials.grammar.study import Study
+from satir.trials.reading import Cohort, Role
+from satir.trials.trial import Trial
+
+
+class Arm(Reply):
+    name: str
+    role: Role
+    lines: list[int]
+
+
+class Arms(Reply):
+    cohorts: list[Arm]
+
+
+class Extracted(Reply):
+    lines: list[int]
+    quote: str
+
+
+class Extraction(Reply):
+    requirements: list[Extracted]
+
+
+COHORTS = Stage("cohorts", Arms)
+EXTRACT = Stage("extract", Extraction)
+
+
+def split_cohorts(model: Model, lines: Sequence[Draft], study: Study, trial: Trial) -> list[Draft]:
+    """The lines, labelled with the model's cohorts if it finds any that pass, and else with the layout's."""
+    source = "\n".join((trial.title, trial.official_title, *(_shown(line) for line in lines)))
+
+    def review(reply: Arms) -> Iterator[str]:
+        for arm in reply.cohorts:
+            if not locate(arm.name, source):
+                yield f'The name "{arm.name}" is not a quote from the trial.'
+            yield from (f"There is no line {n}." for n in arm.lines if not 1 <= n <= len(lines))
+        made = cohorts(_labelled(lines, reply), study, trial)
+        for laid_out in cohorts(lines, study, trial):
+            if not any(_admits_all_of(cohort, laid_out) for cohort in made):
+                name = laid_out.name or "the trial's patients"
+                yield f'No cohort is open to those whom the layout admits as "{name}".'
+
+    reply = model.ask(COHORTS, {"title": trial.title, "lines": numbered(lines, "under")}, review).accepted
+    return _labelled(lines, reply) if reply else list(lines)
+
+
+def extract(model: Model, lines: Sequence[Draft]) -> list[tuple[list[Draft], bool]]:
+    """The lines of each requirement in order, and whether the model extracted it soundly."""
+
+    def review(reply: Extraction) -> Iterator[str]:
+        used = Counter(number for each in reply.requirements for number in each.lines)
+        for number in range(1, len(lines) + 1):
+            if used[number] != 1:
+                yield f"Line {number} is in {used[number]} requirements, and must be in one."
+        yield from filter(None, (_fault(each, lines) for each in reply.requirements))
+
+    reply = model.ask(EXTRACT, {"lines": numbered(lines, "cohorts")}, review).last
+    sound = {
+        each.lines[0]: each.lines for each in (reply.requirements if reply else ()) if not _fault(each, lines)
+    }
+    groups, number = [], 1
+    while number <= len(lines):
+        numbers = sound.get(number, [number])
+        groups.append(([lines[each - 1] for each in numbers], number in sound))
+        number = numbers[-1] + 1
+    return groups
+
+
+def joined(lines: Sequence[Draft]) -> Draft:
+    """Several lines as one requirement, with all that the grammar makes of them."""
+    requirement = replace(
+        lines[0].requirement,
+        text=" ".join(line.requirement.text for line in lines),
+        formula=all_of(*(line.requirement.formula for line in lines)),
+    )
+    return replace(
+        lines[0],
+        requirement=requirement,
+        terms=[term for line in lines for term in line.terms],
+        permitted=tuple(atom for line in lines for atom in line.permitted),
+    )
+
+
+def numbered(lines: Sequence[Draft], labels: str) -> list[dict[str, object]]:
+    return [
+        {"number": number, "side": line.requirement.side, "text": line.requirement.text}
+        | ({labels: [label.name for label in line.item.cohorts]} if line.item.cohorts else {})
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def _shown(line: Draft) -> str:
+    return " ".join([*(label.name for label in line.item.cohorts), line.requirement.text])
+
+
+def _labelled(lines: Sequence[Draft], reply: Arms) -> list[Draft]:
+    if not reply.cohorts:
+        return list(lines)
+    arms = [
+        (Label(arm.name.lower(), " ".join(arm.name.split()), arm.role), arm.lines) for arm in reply.cohorts
+    ]
+    return [
+        replace(line, item=replace(line.item, cohorts=tuple(label for label, own in arms if number in own)))
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def _admits_all_of(cohort: Cohort, other: Cohort) -> bool:
+    ours, theirs = ({(each.text, each.side) for each in one.requirements} for one in (cohort, other))
+    return ours <= theirs and (cohort.role is Role.PATIENTS or other.role is not Role.PATIENTS)
+
+
+def _fault(extracted: Extracted, lines: Sequence[Draft]) -> str | None:
+    numbers = extracted.lines
+    if not numbers or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+        return f"The lines {numbers} are not neighbours in order."
+    if numbers[0] < 1 or numbers[-1] > len(lines):
+        return f"The lines {numbers} are not all there."
+    own = [lines[number - 1] for number in numbers]
+    if len({(line.requirement.side, line.item.cohorts, line.item.allowed) for line in own}) > 1:
+        return f"The lines {numbers} differ in side or cohort, and cannot be joined."
+    if _bare(extracted.quote) != _bare(" ".join(line.requirement.text for line in own)):
+        return f"The quote for lines {numbers} is not their text, word for word."
+    return None
+
+
+def _bare(text: str) -> list[str]:
+    return text.rstrip(" .;,").lower().split()
