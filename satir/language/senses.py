@@ -154,8 +154,8 @@ class Senses:
                 or words[stop] in spellings(row["after"])
                 or any(word.startswith(stems) for word in words[max(first - _NEAR, 0) : stop + _NEAR])
             ):
-                concepts = self._terminology.lookup(row["sense"]) if row["sense"] else ()
-                return Sense(concepts[0], bool(row["guess"])) if concepts else None
+                sense = self._expand(row["sense"]) if row["sense"] else None
+                return sense._replace(approximate=bool(row["guess"])) if sense else None
         return None
 
 

@@ -147,7 +147,8 @@ class Oncology:
         relapsed = False
         for index, piece in enumerate(passage.pieces):
             relapsed |= (
-                not words("relapse").isdisjoint(piece.word.split()) and passage.polarities[index].cue is None
+                bool(piece.ahead & {Sense.RELAPSE, Sense.PROGRESSION})
+                and passage.polarities[index].cue is None
             )
             time = piece.lexeme
             if not (

@@ -54,6 +54,10 @@ class Sense(StrEnum):
     DECLINED = auto()  # A treatment was spoken of, and not given.
     ALLERGY = auto()
 
+    RELAPSE = auto()
+    PROGRESSION = auto()
+    FAILURE = auto()  # Of the treatment that follows.
+
     FAMILY = auto()
     KINSHIP = auto()  # A family history, with nobody named.
     OTHER = auto()

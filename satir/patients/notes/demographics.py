@@ -1,5 +1,6 @@
 """The patient's own age and sex. They rule out more trials than anything else, so other people's never count."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ _PEOPLE = frozenset({Sense.FAMILY, Sense.OTHER})
 _ARTICLES = ("a", "an", "the", "this")
 _OLDEST = 125
 _NEWBORN = Interval(0, 28 / DAYS["year"])
+_DECADE = re.compile(r"([1-9]0)s")
 _REACH = 7
 
 
@@ -136,9 +138,32 @@ def _age_by_birth(sentences: Sentences) -> Fact | None:
                     return Fact(
                         AGE, start, end, amount=Amount(years, value=float(int(years.low)), unit="year")
                     )
+            decade = _DECADE.fullmatch(
+                "".join(piece.words + (pieces[index + 1].words if index + 1 < len(pieces) else ()))[:3]
+            )
+            if decade and pieces is sentences[0] and _in_own_decade(pieces, index):
+                return Fact(
+                    AGE,
+                    start,
+                    end,
+                    amount=Amount(Interval(int(decade[1]), int(decade[1]) + 10, high_open=True)),
+                )
             if piece.word in words("newborn") and pieces is sentences[0] and _is_own(pieces, index):
                 return Fact(AGE, start, end, amount=Amount(_NEWBORN), doubt="no age is given")
     return None
+
+
+def _in_own_decade(pieces: Sequence[Piece], index: int) -> bool:
+    """ "A woman in her late 80s", and not "a stroke in her 50s"."""
+    before = [
+        piece.word for piece in _before(pieces, index, 5) if piece.word not in ("early", "mid", "late", "-")
+    ]
+    return (
+        len(before) > 2
+        and before[-2] == "in"
+        and before[-1] in ("her", "his")
+        and _sex_of(before[-3]) is not None
+    )
 
 
 def _sex_fact(piece: Piece, sex: str, doubt: str = "") -> Fact:

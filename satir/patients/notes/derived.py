@@ -6,6 +6,7 @@ never made where the record states the value itself.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from math import isfinite
 
@@ -13,6 +14,7 @@ from satir.language import measurement
 from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Relation
 from satir.logic.intervals import NOW, Interval
 from satir.patients.record import Amount, Assertion, Fact, Subject
+from satir.resources import table
 from satir.terminology import Terminology
 
 BMI, WEIGHT, HEIGHT = "SATIR:bmi", "SATIR:weight", "SATIR:height"
@@ -38,7 +40,8 @@ def derive(facts: Sequence[Fact], terminology: Terminology) -> list[Fact]:
     computed = [*_body_mass(latest), *(_kidney(latest, sexes or [FEMALE, MALE]) if adult else ())]
     child = age is not None and not adult
     named = (_finding(fact, terminology, child) for fact in (*latest.values(), *computed))
-    return [*computed, *filter(None, named)]
+    suggested = () if child else _suggested([*latest.values(), *computed], facts, terminology)
+    return [*computed, *filter(None, named), *suggested]
 
 
 def _range(fact: Fact | None) -> Interval | None:
@@ -96,6 +99,26 @@ def _kidney(latest: dict[str, Fact], sexes: Sequence[str]) -> Iterator[Fact]:
         yield from _computed(EGFR, inputs, [*map(_ckd_epi, females), *older])
     if CLEARANCE not in latest:
         yield from _computed(CLEARANCE, [*inputs, latest.get(WEIGHT)], [*map(_cockcroft_gault, females)])
+
+
+@cache
+def _suggestive() -> list[tuple[str, Interval, str]]:
+    rows = table("pipelines/cues/note-suggestive-values.tsv")
+    return [(row["measure"], Interval(float(row["from"]), float(row["to"])), row["suggests"]) for row in rows]
+
+
+def _suggested(values: Sequence[Fact], facts: Sequence[Fact], terminology: Terminology) -> Iterator[Fact]:
+    """Conditions that a value points to, unless the record speaks of them itself."""
+    ranges = {fact.concept: (fact, interval) for fact in values if (interval := _range(fact))}
+    spoken = {fact.concept for fact in facts if fact.subject is Subject.PATIENT}
+    for measure, telling, name in _suggestive():
+        if measure in ranges and telling.contains(ranges[measure][1]):
+            for concept in terminology.lookup(name)[:1]:
+                if not any(concept in terminology.ancestors(other) for other in spoken):
+                    fact = replace(
+                        ranges[measure][0], concept=concept, amount=None, relation=Relation.FINDING
+                    )
+                    yield replace(fact, doubt="a value suggests it")
 
 
 def _finding(fact: Fact, terminology: Terminology, child: bool) -> Fact | None:

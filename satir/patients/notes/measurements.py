@@ -1,6 +1,6 @@
 """Numbers in a note: laboratory values, vital signs and scores, with or without units, one or in a series."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -18,14 +18,14 @@ from satir.language import (
 )
 from satir.logic.atoms import AGE, Aspect
 from satir.logic.intervals import EVER, NOW, Interval
-from satir.patients.notes.cues import Piece, Sense
+from satir.patients.notes.cues import NONE, Piece, Sense
 from satir.patients.notes.passages import Passage
 from satir.patients.notes.sections import Section
 from satir.patients.notes.tenses import Tense
 from satir.patients.notes.windows import PRESENT_ILLNESS
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact
-from satir.terminology import Kind
+from satir.terminology import Kind, Terminology
 
 _FLAGS = ("high", "low", "normal")
 _LEADS_TO_ANOTHER = frozenset({"and", "to", "→", ">", "then", "but", "from", "vs", "/"})
@@ -40,6 +40,29 @@ class Value:
     quantity: Quantity
     time: Time | None = None
     earlier: bool = False
+
+
+def name_analytes(pieces: Sequence[Piece], terminology: Terminology) -> None:
+    """Read a drug that is followed by a concentration or a result as what was measured: "vit D: 14 ng/mL"."""
+    for index, piece in enumerate(pieces):
+        if piece.kind is Kind.DRUG and isinstance(piece.lexeme, Mention):
+            after = next(
+                (
+                    other
+                    for other in pieces[index + 1 : index + 4]
+                    if other.word not in (":", "of", "was", "is", "=")
+                ),
+                None,
+            )
+            value = after.lexeme if after else None
+            concentration = (
+                isinstance(value, Quantity)
+                and value.unit.endswith(("/L", "/dL", "/mL"))
+                and not value.unit.startswith(("mg/mL", "U/mL"))
+            )
+            if concentration or (after and Sense.NEGATIVE in after.back):
+                piece.kind, piece.target = None, False
+                piece.name(f"{terminology.label(piece.lexeme.concept)} level", NONE, terminology)
 
 
 def measurements(passage: Passage) -> Iterator[Fact]:
@@ -173,7 +196,9 @@ def _value_before(passage: Passage, name: int) -> list[Value]:
     if not isinstance(quantity, Quantity) or not quantity.unit or quantity.age:
         return []
     claimed = any(piece.kind is Kind.MEASURE for piece in passage.pieces[max(0, index - 3) : index])
-    return [] if claimed or passage.word(index - 1) == "+" else [Value(index, quantity)]
+    return (
+        [] if claimed or passage.word(index - 1) in {"+", *words("unmeasured")} else [Value(index, quantity)]
+    )
 
 
 def _respectively(passage: Passage) -> dict[int, Value]:

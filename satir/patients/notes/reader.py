@@ -10,11 +10,12 @@ from satir.logic.atoms import FEMALE, Aspect
 from satir.patients.notes.affirmed import affirmed
 from satir.patients.notes.cancer import Oncology
 from satir.patients.notes.chief import mark_chief
+from satir.patients.notes.course import course
 from satir.patients.notes.cues import NONE, Piece, Sense, pieces_of
 from satir.patients.notes.demographics import demographics
 from satir.patients.notes.derived import derive
 from satir.patients.notes.idioms import idioms
-from satir.patients.notes.measurements import measurements
+from satir.patients.notes.measurements import measurements, name_analytes
 from satir.patients.notes.misspellings import name_misspelt
 from satir.patients.notes.passages import passages
 from satir.patients.notes.predicates import name_predicates
@@ -52,6 +53,7 @@ class RuleReader:
             facts = [_spare_present_illness(fact, terminology) for fact in facts]
         warnings = tuple(_warnings(facts, patient.text))
         facts = mark_chief(facts, read, terminology)
+        facts += course(read, facts)
         facts += self._oncology.read(read, facts)
         facts += derive(facts, terminology)
         facts.sort(key=lambda fact: fact.start)
@@ -65,9 +67,8 @@ class RuleReader:
         for sentence in found:
             own = lexemes[bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
             pieces = pieces_of(own, self._terminology)
-            name_predicates(pieces, self._terminology)
-            name_by_site(pieces, self._terminology)
-            name_misspelt(pieces, self._terminology)
+            for rename in (name_predicates, name_by_site, name_misspelt, name_analytes):
+                rename(pieces, self._terminology)
             date_years(pieces, today)
             yield sentence, pieces
 

@@ -182,8 +182,6 @@ def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminolog
     course = drug or terminology.label(fact.concept).lower().rpartition(" ")[2] in words("course")
     now, past = (Relation.TAKING, Relation.TAKEN) if drug else (Relation.UNDERGOING, Relation.UNDERGONE)
     denied = fact.assertion is Assertion.ABSENT
-    if drug and _is_analyte(passage, index):
-        return
     if tense is Tense.UNMARKED and drug and _dosed(passage, index):
         tense = Tense.CURRENT
     if tense is Tense.ALLERGIC:
@@ -221,21 +219,6 @@ def _given(fact: Fact, tense: Tense, time: Time | None) -> Fact:
     # What began on a date may have gone on since.
     window = Window(0.0 if tense is Tense.BEGUN else max(time.window.near, 0.0), time.window.far)
     return _at(fact, When(None, window, historical=window.near > PRESENT_ILLNESS or window == EVER))
-
-
-def _is_analyte(passage: Passage, index: int) -> bool:
-    """Whether a substance is named as something measured: "ketones: none", "urea of 8.5 mmol/L"."""
-    after = [
-        piece
-        for piece in passage.pieces[index + 1 : index + 4]
-        if piece.word not in (":", "of", "was", "is", "=")
-    ]
-    if not after or passage.tenses[index] is Tense.CURRENT:
-        return False
-    value = after[0].lexeme
-    return Sense.NEGATIVE in after[0].back or (
-        isinstance(value, Quantity) and value.unit.endswith(("/L", "/dL", "/mL"))
-    )
 
 
 def _goes_on(passage: Passage, index: int, tense: Tense) -> bool:

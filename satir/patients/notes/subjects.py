@@ -50,6 +50,10 @@ def owners(pieces: Sequence[Piece], default: Owner, previous: Owner, patient_sex
                     and _followed_by(pieces, index, ("with",))
                 )
                 owner, opened_at = replace(_person(piece), aside=aside), depth
+        elif piece.word == "to" and any(
+            other.word == "born" for other in pieces[max(0, index - _REACH) : index]
+        ):
+            owner = Owner(Subject.FAMILY, cue=piece, aside=True)
         elif Sense.KINSHIP in piece.back:
             _claim(pieces, index, found)
         elif Sense.CLAUSE in piece.ahead and piece.ahead & _SEXES:

@@ -67,7 +67,7 @@ def tenses(pieces: Sequence[Piece]) -> list[Tense]:
     for index, piece in enumerate(pieces):
         if piece.own:
             own = _tense(piece.own, _meanings(piece))
-            if own and not (own is Tense.CURRENT and found[index] in _GOVERNING):
+            if own and not (own is Tense.CURRENT and found[index] in (*_GOVERNING, Tense.RECOUNTED)):
                 found[index] = own
         if piece.back:
             _look_back(pieces, index, found)
@@ -112,7 +112,13 @@ def _rules(first: Tense, second: Tense) -> bool:
 
 
 def _afresh(piece: Piece) -> bool:
-    return Sense.COMPLAINT in piece.ahead or piece.word in ("now", "currently")
+    return Sense.COMPLAINT in piece.ahead or piece.word in (
+        "now",
+        "currently",
+        "worsening",
+        "persistent",
+        "ongoing",
+    )
 
 
 def _closes(piece: Piece, tense: Tense) -> bool:
@@ -243,5 +249,5 @@ def _ends_phrase(piece: Piece, time: Time) -> bool:
     if piece.word == "," or piece.ahead & {Sense.AND, Sense.OR}:
         return time.timing is Timing.AT and Sense.OR not in piece.ahead
     return piece.word in ("with", "(", ":", "on") or bool(
-        piece.ahead & {Sense.CAUSE, Sense.RELATIVE, Sense.ABSENT, Sense.PAST}
+        piece.ahead & {Sense.CAUSE, Sense.RELATIVE, Sense.ABSENT, Sense.PAST, Sense.HAD}
     )

@@ -37,11 +37,15 @@ def held(tense: Tense, time: Time | None, chronic: bool) -> When:
         if tense is Tense.OVER:
             return When(None, EARLIER, historical=True)
         return UNDATED if tense in _PAST else When()
-    if time.timing is Timing.WITHIN and tense is Tense.CURRENT and time.window.near == 0:
+    # "Over the past month" is all through it, and "in the past month" at some point.
+    throughout = tense is Tense.CURRENT or (time.words[0] == "over" and tense not in _PAST)
+    if time.timing is Timing.WITHIN and throughout and time.window.near == 0:
         return When(NOW, time.window)
     if time.timing is Timing.FOR:
         if tense in GONE:
             return UNDATED
+        if tense is Tense.PAST and not lasts:
+            return When(None, time.window)  # "A history of crises since childhood" is not a crisis now.
         return When(time.certain or NOW, time.window, duration=_length(time))
     return _dated(tense, time, lasts)
 
