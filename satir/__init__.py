@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from satir.api.inspecting import facts, info, show
     from satir.api.matching import match
     from satir.api.patients import read_patients
+    from satir.api.screening import screen
     from satir.errors import SatirError
-    from satir.matching.results import Match, Matches
+    from satir.matching.results import Match, Matches, Screening
     from satir.patients.record import Patient
     from satir.reports.facts import Facts
     from satir.reports.info import IndexInfo
@@ -28,6 +29,7 @@ _HOMES = {
     "Matches": "matching.results",
     "Patient": "patients.record",
     "SatirError": "errors",
+    "Screening": "matching.results",
     "TrialReading": "reports.trial",
     "facts": "api.inspecting",
     "fetch": "api.fetching",
@@ -36,11 +38,12 @@ _HOMES = {
     "match": "api.matching",
     "read_patients": "api.patients",
     "remove": "api.indexing",
+    "screen": "api.screening",
     "show": "api.inspecting",
 }
 __all__ = [
-    "Facts", "IndexInfo", "IndexSummary", "Match", "Matches", "Patient", "SatirError", "TrialReading", "facts",
-    "fetch", "index", "info", "match", "read_patients", "remove", "show",
+    "Facts", "IndexInfo", "IndexSummary", "Match", "Matches", "Patient", "SatirError", "Screening",
+    "TrialReading", "facts", "fetch", "index", "info", "match", "read_patients", "remove", "screen", "show",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

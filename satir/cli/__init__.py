@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from satir.cli import fetching, indexing, inspecting, matching
+from satir.cli import fetching, indexing, inspecting, matching, screening, serving, terminology
 from satir.cli.output import warn
 from satir.errors import SatirError
 
@@ -17,6 +17,8 @@ app = typer.Typer(
 for command in (
     indexing.index,
     matching.match,
+    screening.screen,
+    serving.serve,
     inspecting.facts,
     inspecting.show,
     fetching.fetch,
@@ -24,6 +26,7 @@ for command in (
     indexing.remove,
 ):
     app.command()(command)
+app.add_typer(terminology.app, name="terminology")
 
 
 def _version(wanted: bool) -> None:

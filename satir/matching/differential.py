@@ -17,7 +17,7 @@ from satir.trials.reading import Target
 
 _CONVINCING = 25.0  # A fit that leaves little doubt: about two hallmarks and a lesser finding.
 _SHARPNESS = 3
-_ANNOTATED = 0.6  # HPO's findings are many and loosely tied to a first presentation.
+_ANNOTATED = 1.5  # Brings HPO's fits, which know no hallmarks, to the table's scale.
 _KEPT = 5
 _SHOWN = 3
 _PLAUSIBLE = 0.3

@@ -18,6 +18,7 @@ _AGES = re.compile(r"([\d.]*)-([\d.]*)")
 _HALLMARK = 2.0
 _IMPROBABLE = 0.3  # What is left of a fit when the age or the sex is wrong for it.
 _LEAST_FINDINGS = 2
+_LEAST_FIT = 4.0
 _MOST_ANNOTATED = 200  # A finding of more diseases than this points to none of them.
 _SHORTLIST = 12
 
@@ -41,18 +42,16 @@ def textbook_fits(record: Record, present: Iterable[Fact], terminology: Terminol
     known = _table()
     concepts = {fact.concept for fact in present}
     concepts |= {parent for concept in concepts for parent in terminology.parents(concept)}
-    found: dict[int, dict[int, float]] = defaultdict(dict)
+    found: dict[int, set[_Wording]] = defaultdict(set)
     for passage in {*_SENTENCE_END.split(record.affirmed), *map(terminology.label, concepts)}:
         said = set(stems(passage))
         for wording in (each for stem in said for each in known.wordings.get(stem, ()) if each.stems <= said):
-            findings = found[wording.row]
-            findings[wording.finding] = max(wording.weight, findings.get(wording.finding, 0.0))
+            found[wording.row].add(wording)
     sex, age = _who(record)
     scores = {
-        row: sum(sorted(findings.values()))
-        * (1.0 if _usual(known.rows[row]["who"], sex, age) else _IMPROBABLE)
-        for row, findings in found.items()
-        if len(findings) >= _LEAST_FINDINGS
+        row: fit * (1.0 if _usual(known.rows[row]["who"], sex, age) else _IMPROBABLE)
+        for row, wordings in found.items()
+        if (fit := _fit(wordings)) >= _LEAST_FIT
     }
     fits: dict[str, float] = {}
     for row in sorted(scores, key=lambda row: (-scores[row], row))[:_SHORTLIST]:
@@ -69,6 +68,17 @@ def annotated_fits(findings: Iterable[str], terminology: Terminology) -> dict[st
         for disease, share in diseases.items() if len(diseases) < _MOST_ANNOTATED else ():
             weights[disease].append(share * log(_MOST_ANNOTATED / len(diseases)))
     return {disease: sum(each) for disease, each in weights.items() if len(each) >= _LEAST_FINDINGS}
+
+
+def _fit(wordings: set[_Wording]) -> float:
+    """Each finding counts once, and so does each of the record's words. A lone finding counts for half."""
+    counted: dict[int, float] = {}
+    used: set[str] = set()
+    for wording in sorted(wordings, key=lambda each: (-each.weight, each.finding, sorted(each.stems))):
+        if wording.finding not in counted and (fresh := wording.stems - used):
+            counted[wording.finding] = wording.weight * len(fresh) / len(wording.stems)
+            used |= fresh
+    return sum(counted.values()) / (1 if len(counted) >= _LEAST_FINDINGS else 2)
 
 
 def _who(record: Record) -> tuple[str | None, float | None]:

@@ -53,6 +53,3 @@ def _presume(atom: Has, requirement: Requirement, evidence: Evidence) -> Belief 
     if atom.concept in requirement.salient or terminology.has_trait(atom.concept, Trait.SALIENT):
         return Belief(False, doubt="a record would mention it")
     return None
-
-
-presume = _presume
