@@ -155,6 +155,8 @@ class Case:
     def _entangled(self, number: int) -> bool:
         """Whether a variable recurs in a way that the plain evaluator cannot see through."""
         uses = self.uses[number]
+        if len(uses) < 2:
+            return False
         numbers = [variable for variable, _ in uses if not isinstance(variable, Has | Unread)]
         both_ways = len(set(uses)) > len({variable for variable, _ in uses})
         return both_ways or len(numbers) > len(set(numbers))

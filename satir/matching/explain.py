@@ -107,6 +107,8 @@ class Explanation:
         """Those that bear on an open criterion, the ones against the patient first."""
         found: dict[Variable, Assumption] = {}
         for number in sorted(self.open, key=lambda number: number not in self._against):
+            if not any(variable in self._case.assumed for variable, _ in self._case.uses[number]):
+                continue
             lost = self._case.outlook(number) is False
             for variable, positive in self._case.uses[number]:
                 belief = self._case.assumed.get(variable)

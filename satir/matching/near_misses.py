@@ -187,7 +187,7 @@ class _Measurer:
             # In completed years: 17 is one short of 18, and 66 is one over "up to 65".
             gap += low or (wanted.high_open and float(wanted.high).is_integer())
         amount = describe(concept, aspect, Interval.point(gap)) if row is None or row.unit else f"{gap:g}"
-        text += f", {amount} too {'low' if low else 'high'}" if gap else ", just outside the limit"
+        text += f", {amount} {'under' if low else 'over'} the limit" if gap else ", just outside the limit"
         unit = _UNITS.get(aspect) or (row and row.unit) or None
         clock = 1.0 if aspect is Aspect.DURATION else _CLOCKS.get(concept)
         if clock and low:

@@ -27,6 +27,7 @@ _SEX = Has(Relation.FINDING, FEMALE)
 # How much a trial adds to a question's worth, by how likely the answer is to change anything.
 _ONLY_PASSES = 0.5
 _RARELY_PRESENT = 0.4  # An exclusion that the record gives no hint of.
+_ONLY_IF_NO = 0.7
 _HARD_TO_ANSWER = 0.2
 _RANK_HALF = 20  # A trial this far down the list counts half.
 
@@ -111,7 +112,7 @@ class Interviewer:
             NextQuestion(
                 **dict(ask), topic=ask.answer.about or "", trials=sorted(trials, key=ranks.__getitem__)
             )
-            for topic, trials in best[:ASKED_NEXT]
+            for topic, trials in sorted(best[:ASKED_NEXT], key=lambda each: -len(each[1]))
             if (ask := self._ask(topic))
         ]
 
@@ -120,7 +121,7 @@ class Interviewer:
         reached: dict[str, float] = {}
         for other, trials in topics.items():
             if isinstance(asked, Has) and isinstance(other, Has) and entails(other, asked, self._terminology):
-                reached |= trials
+                reached |= {trial: weight * _ONLY_IF_NO for trial, weight in trials.items()}
         return reached | topics[asked]
 
     def _worth(self, reach: tuple[Askable, dict[str, float]]) -> float:
@@ -197,7 +198,8 @@ class Interviewer:
         """An inclusion that a patient with the disease may well lack, or an exclusion that the record hints at."""
         for variable, wanted in open_.live:
             if isinstance(variable, Unread):
-                if requirement.side is Side.INCLUSION and says("setting", variable.text):
+                telling = variable in open_.failing and not says("routine", variable.text)
+                if requirement.side is Side.INCLUSION and (telling or says("setting", variable.text)):
                     return True
             elif isinstance(variable, Measure):
                 if variable.aspect not in LEVELS or variable.concept == AGE:

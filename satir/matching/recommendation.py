@@ -15,9 +15,9 @@ from satir.matching.evidence import Evidence
 from satir.matching.problems import Problem, Standing
 from satir.matching.results import Match, Recommendation
 from satir.matching.unknowns import Unknowns, says
-from satir.terminology import Terminology, Trait
+from satir.terminology import Kind, Terminology, Trait
 from satir.trials.compiler import tally
-from satir.trials.reading import Requirement, Role, Side, Target
+from satir.trials.reading import Aim, Requirement, Role, Side, Target
 
 MOST_CRITICAL = 2
 _RECRUITING = (None, "RECRUITING", "AVAILABLE")
@@ -46,12 +46,7 @@ def recommend(
     """`contenders` come best first, and none is ruled out."""
     if not contenders:
         return Recommendation(trial=None, reason="No trial on the list is open to this patient.")
-    diseases = [
-        each
-        for each in problems
-        if each.standing in (Standing.CHIEF, Standing.CURRENT) and each.fact in evidence.present
-        if not each.fact.doubt
-    ]
+    diseases = [each for each in problems if _is_established(each, evidence)]
     faults: list[tuple[str, str, str]] = []
     for contender in contenders:
         match = contender.match
@@ -73,12 +68,27 @@ def recommend(
     return Recommendation(trial=None, reason=reason + (f" Nearest is {trial}, {detail}" if detail else ""))
 
 
+def _is_established(problem: Problem, evidence: Evidence) -> bool:
+    """The disease that brings the patient in, or a lasting one. A symptom or a passing illness is no ground."""
+    terminology, concept = evidence.terminology, problem.concept
+    lasting = problem.standing is Standing.CURRENT and any(
+        terminology.has_trait(concept, trait) for trait in (Trait.CHRONIC, Trait.SALIENT)
+    )
+    proved = any(fact.concept == concept and not fact.doubt for fact in evidence.mentions(concept))
+    return (
+        proved
+        and terminology.kind(concept) is Kind.CONDITION
+        and (lasting or problem.standing is Standing.CHIEF)
+    )
+
+
 def _disease(targets: Sequence[Target], diseases: Sequence[Problem], terminology: Terminology) -> str | None:
     for problem in sorted(diseases, key=lambda each: each.standing is not Standing.CHIEF):
         above = terminology.ancestors(problem.concept)
         for target in targets:
             vague = terminology.has_trait(target.concept, Trait.GENERIC)
-            if target.concept in above and target.weight >= _MAIN_TARGET and not vague:
+            main = target.weight >= _MAIN_TARGET and target.aim is not Aim.PREVENTS
+            if target.concept in above and main and not vague:
                 return terminology.label(target.concept)
     return None
 

@@ -42,9 +42,9 @@ class Answer(_Given):
     is an answer whose `value` is null, and says nothing until that is filled in.
     """
 
-    about: str | None = Field(None, max_length=300)  # A name, such as "ECOG", or a concept's id.
+    about: str | None = Field(default=None, max_length=300)  # A name, such as "ECOG", or a concept's id.
     value: StrictBool | StrictInt | float | str | None = None  # Yes or no, a number, or "9.1 g/dL", "IIIA".
-    unit: str | None = Field(None, max_length=40)
+    unit: str | None = Field(default=None, max_length=40)
     concept: str | None = None  # Where it is given, `about` is only a caption.
     aspect: Aspect | None = None
     relation: Relation | None = None

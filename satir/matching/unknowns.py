@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from satir.logic.atoms import Waived
 from satir.logic.evaluate import evaluate
@@ -29,15 +30,17 @@ def unknowns(
     if isinstance(formula, Waived):
         return True
     if not isinstance(formula, AtLeast):
-        if (holds := evaluate(formula, number, values)) is not None:
-            return holds == positive
         variable = variable_of(formula, number)
+        if variable in values and (holds := evaluate(formula, number, values)) is not None:
+            return holds == positive
         return Unknowns([(variable, positive)], [variable], [variable])
     parts = [unknowns(part, number, values, positive) for part in formula.parts]
     undecided = [part for part in parts if isinstance(part, Unknowns)]
     needed = needed_of(formula, positive) - sum(part is True for part in parts)
     if not 0 < needed <= len(undecided):
         return needed <= 0
+    if len(undecided) == 1:
+        return undecided[0]
     return Unknowns(
         [each for part in undecided for each in part.live],
         _shared([part.passing for part in undecided], needed),
@@ -51,8 +54,13 @@ def needed_of(formula: AtLeast, positive: bool) -> int:
 
 
 def _shared(groups: list[list[Variable]], times: int) -> list[Variable]:
-    counts = Counter(variable for group in groups for variable in group)
-    return [variable for variable, count in counts.items() if count >= times]
+    groups = [group for group in groups if group]
+    if len(groups) < times:
+        return []
+    if times == 1:
+        return [variable for group in groups for variable in group]
+    counts = Counter(variable for group in groups for variable in set(group))
+    return [variable for variable in dict.fromkeys(chain(*groups)) if counts[variable] >= times]
 
 
 def says(cue: str, text: str) -> bool:
