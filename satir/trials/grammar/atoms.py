@@ -1,8 +1,9 @@
 """One phrase as a formula. Whatever term is not used for an atom is kept in an opaque one."""
 
-from satir.language import Biomarker, Grade, Mention, Status, Time, Timing
+from satir.language import Biomarker, Grade, Mention, Quantity, Status, Time, Timing
 from satir.logic.atoms import AGE, FEMALE, MALE, Has, Opaque, Relation, Waived, Within
-from satir.logic.formulas import Formula, all_of, implies, literals, negate
+from satir.logic.formulas import Formula, all_of, any_of, implies, literals, negate
+from satir.trials.grammar.coordination import is_treatment
 from satir.trials.grammar.doubt import softened
 from satir.trials.grammar.facts import TREATMENTS, facts, graded
 from satir.trials.grammar.limits import LINES, age_group, limits
@@ -40,8 +41,11 @@ def read_phrase(terms: Terms, study: Study, demanded: bool) -> Formula | None:
     parts += _biomarkers(words)
     if not demanded or numeric <= {AGE} or _names_the_disease(words, study):
         parts += facts(words, study, demanded)
-    if not parts or (words.left and demanded and _changes_the_sense(words, bool(numeric))):
+    variants = words.take(Cue.VARIANT) if numeric else []
+    if not parts or (words.left and demanded and _changes_the_sense(words, numeric)):
         return Opaque(text)
+    if variants:
+        parts = [_if_so_measured(all_of(*parts), spell(variants), demanded)]
     formula = all_of(*parts, *([_question(words, demanded)] if words.left else []))
     if guards:
         sex = Has(Relation.FINDING, guards[0].value)
@@ -63,19 +67,26 @@ def _names_the_disease(words: Words, study: Study) -> bool:
     )
 
 
-def _changes_the_sense(words: Words, numeric: bool) -> bool:
+def _changes_the_sense(words: Words, numeric: set[str]) -> bool:
     """Whether unread words might do more than narrow the phrase, as in "onset before age 30" or "fear of cancer"."""
     terms = words.terms
     unknown = words.has(Cue.UNREAD, Cue.HEAD, Cue.TIME, Cue.DURATION, Cue.NON, Cue.NEGATIVE, Cue.RELATION)
     if numeric:
         number = first(terms, Cue.NUMBER)
         after = terms[number + 1 :] if number is not None else ()
-        if after and after[0].text.lower() in _CIRCUMSTANCES and all(term in after for term in words.left):
+        circumstance = (
+            bool(after) and after[0].cue is Cue.PREPOSITION and after[0].text.lower() in _CIRCUMSTANCES
+        )
+        if circumstance and AGE not in numeric and all(term in after for term in words.left):
             return bool(words.has(Cue.NUMBER, Cue.HEAD, Cue.TIME))
         return bool(unknown or words.has(Cue.NUMBER, Cue.PAST, Cue.TREATMENT, Cue.COUNT, Cue.BOUND))
-    if words.has(Cue.NON, Cue.NEGATIVE, Cue.NAIVE) or words.says("normal", "adequate"):
-        return True
     last = max((at for at, term in enumerate(terms) if term.cue in NAMES), default=0)
+    normal = any(term.text.lower() in ("normal", "adequate") for term in terms[: last + 2])
+    capped = any(isinstance(term.lexeme, Quantity) and term.lexeme.interval.low <= 0 for term in words.left)
+    if words.has(Cue.NON, Cue.NEGATIVE, Cue.NAIVE) or normal or (capped and is_treatment(terms)):
+        return True
+    if words.says("criteri", "diagnos") and not words.has(Cue.HEAD):
+        return False
     governed = max((at for at, term in enumerate(terms[:last]) if term.cue is Cue.PREPOSITION), default=0)
     return any(term in unknown for term in terms[:governed])
 
@@ -109,6 +120,8 @@ def _counted(limit: Formula, words: Words, study: Study, demanded: bool) -> Form
 
 def _settle_limits(words: Words, measures: set[str]) -> None:
     """Account for the words that a limit makes redundant."""
+    if measures <= {"SATIR:gestational_age", "SATIR:birth_weight"}:
+        words.drop(*(term for term in words.left if term.value == "birth"))
     if "SATIR:pack_years" in measures:
         words.take(Cue.PAST)
         words.drop(
@@ -163,3 +176,10 @@ def _biomarkers(words: Words) -> list[Formula]:
     if found and not words.has(Cue.HEAD, Cue.QUALIFIER):
         words.take(Cue.DISEASE)
     return found
+
+
+def _if_so_measured(limit: Formula, how: str, demanded: bool) -> Formula:
+    """The record's value is presumed to be of the kind asked for."""
+    if demanded:
+        return any_of(limit, Opaque(f"another value, measured as the trial asks ({how})", presumed=False))
+    return all_of(limit, Opaque(f"measured as the trial asks ({how})", presumed=True))

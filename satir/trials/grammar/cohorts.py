@@ -1,5 +1,6 @@
 """Sort a trial's requirements into its ways in, and give each requirement its class."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,9 +16,15 @@ from satir.trials.reading import Cohort, Requirement, Role, Side
 from satir.trials.trial import Trial
 
 _MAX_COHORTS = 12
+_CONTROLS = re.compile(
+    r"(?:for |the |and |or |\d+ )*(?:[\w-]+ ){0,2}?(?:controls\b|control (?:subjects|group|participants)"
+    r"|(?<!otherwise )(?:healthy|normal) (?:[\w-]+ )?(?:volunteers|subjects|participants|individuals))",
+    re.I,
+)
 
 
 def cohorts(drafts: Sequence[Draft], study: Study, trial: Trial) -> tuple[Cohort, ...]:
+    drafts = _with_implicit_controls(drafts, study)
     labels = _labels(drafts)
     keys = {label.key for label in labels}
     found = []
@@ -107,3 +114,18 @@ def _classed(draft: Draft, study: Study) -> Requirement:
         # A note would mention an unread alternative to the disease as surely as the disease.
         formula = any_of(*(Opaque(p.text, False) if isinstance(p, Opaque) else p for p in formula.parts))
     return replace(draft.requirement, formula=formula, stated=bool(named), stand_ins=stand_ins)
+
+
+def _with_implicit_controls(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
+    """Part "Patients with asthma" from "Healthy volunteers" where one unlabelled list has both."""
+    if any(draft.item.cohorts for draft in drafts):
+        return drafts
+    ill = {id(d) for d in drafts if any(study.is_about(atom.concept) for atom in demanded(d))}
+    well = {id(d) for d in drafts if id(d) not in ill and _CONTROLS.match(d.requirement.text)}
+    if not ill or not any(id(d) in well and d.requirement.side is Side.INCLUSION for d in drafts):
+        return drafts
+    labels = dict.fromkeys(ill, Label("patient", "Patients"))
+    labels |= dict.fromkeys(well, Label("controls", "Controls", Role.CONTROLS))
+    return [
+        replace(d, item=replace(d.item, cohorts=(labels[id(d)],))) if id(d) in labels else d for d in drafts
+    ]

@@ -22,7 +22,6 @@ _SUBSTANTIAL = NAMES | {
 }
 _OPENERS = (Cue.PERSON, Cue.PAST, Cue.NOT, Cue.MUST, Cue.MUST_NOT, Cue.INTENT, Cue.AGE)
 _CONTINUING = (
-    Cue.REASON,
     Cue.WITH,
     Cue.REQUIRING,
     Cue.RELATED,
@@ -124,8 +123,6 @@ def _ends(link: Term, host: Terms, last: Terms, gap: Terms, item: Terms) -> bool
             item[0].value == "stable" or item[0].cue is Cue.VERB or item[0].text == "on"
         )
         return instead or bool(having(item, Cue.NOT)) or limit or ((clause or cumulative) and not pregnancy)
-    if link.cue is Cue.REASON:
-        return False
     if link.cue in (Cue.INTENT, Cue.BLOCK, Cue.MUST_NOT, Cue.SOMEONE_ELSE):
         return (
             link.cue is not Cue.SOMEONE_ELSE

@@ -407,7 +407,7 @@ def _purpose(terms: Terms) -> list[Term]:
 def _has_own_suffix(terms: Terms) -> bool:
     """Whether a result or "current" sets the item apart from the next: "HBsAg positive or hepatitis C antibody"."""
     own = [term for term in terms if not term.lent and term.cue not in SILENT]
-    return bool(own) and (own[-1].cue is Cue.POSITIVE or (own[0].cue is Cue.CURRENT and len(own) == 2))
+    return bool(own) and (bool(having(own, Cue.POSITIVE)) or (own[0].cue is Cue.CURRENT and len(own) == 2))
 
 
 def _windows(terms: Terms) -> list[Term]:

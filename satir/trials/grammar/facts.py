@@ -74,10 +74,11 @@ def _implied_disease(words: Words, study: Study) -> tuple[Term, Mention] | None:
     staged = [term for term in words.left if isinstance(term.lexeme, Grade)]
     nouns = [term for term in words.has(Cue.DISEASE) if term.text.lower() == "disease"]
     coursed = nouns and any(term.value in _COURSE for term in words.has(Cue.QUALIFIER))
+    untreated = [term for term in words.has(Cue.QUALIFIER) if term.value == "untreated"]
     others = words.has(Cue.UNREAD, Cue.OTHER, Cue.JUDGEMENT) or len(words.has(Cue.HEAD)) > len(staged)
-    if not (staged or coursed) or others or not study.disease:
+    if not (staged or coursed or untreated) or others or not study.disease:
         return None
-    term = nouns[0] if nouns else replace(staged[0], lexeme=None)
+    term = nouns[0] if nouns else replace([*staged, *untreated][0], lexeme=None, text="the disease")
     return term, Mention(term.start, term.end, term.text, (), study.disease, Kind.CONDITION)
 
 
@@ -93,11 +94,10 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
         )
     )
     qualifiers = _qualifiers(mention, words, study)
-    naive = treatment and bool(words.take(Cue.NAIVE))
+    naive = treatment and (bool(words.take(Cue.NAIVE)) or "untreated" in qualifiers)
+    qualifiers = tuple(name for name in qualifiers if not (treatment and name == "untreated"))
     time = timed(term, words, treatment, chronic)
-    denied = (
-        (not treatment and words.take_non(term)) or bool(words.take(Cue.NEGATIVE)) or naive or time.washout
-    )
+    denied = (not treatment and words.take_non(term)) or bool(words.take(Cue.NEGATIVE)) or naive
     wanted = demanded != denied
     options = [
         Has(relation, mention.concept, time.window or window, qualifiers, approximate=mention.approximate)
@@ -116,6 +116,8 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
     if not wanted and study.is_broad(mention.concept) and not qualifiers:
         parts.append(Opaque(f"{term.text} of a kind that matters to the study", presumed=True))
     formula = all_of(*parts)
+    if wanted and treatment and time.lasting and time.lasting.low <= 0:
+        formula = any_of(negate(parts[0]), *parts[1:])  # None at all is also less than the limit.
     unmarked = not having(words.terms, Cue.PAST, Cue.TIME, Cue.RELATION, Cue.CURRENT, Cue.NAIVE)
     if treatment and unmarked and mention.concept in study.interventions:
         formula = softened(formula, f"{term.text}, other than what the trial gives", wanted)

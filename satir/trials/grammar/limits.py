@@ -44,7 +44,11 @@ def limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formula], l
         bound = next((i for i in range(max(at - 5, 0), at) if terms[i].cue is Cue.BOUND), None)
         if bound is not None and number.form is Form.VALUE:
             value = number.interval.low
-            interval = Interval(low=value) if terms[bound].value == "low" else Interval(high=value)
+            side = terms[bound].value
+            if side in ("low", "above"):
+                interval = Interval(low=value, low_open=side == "above")
+            else:
+                interval = Interval(high=value, high_open=side == "below")
             number, named = replace(number, interval=interval, form=Form.BOUND), [*named, bound]
         limit = _limit(concept, number, study, demanded) if concept else None
         if limit is not None:

@@ -12,13 +12,15 @@ Every term ends in a phrase or shapes the tree. What nests too deeply becomes on
 from collections.abc import Sequence
 from dataclasses import replace
 
-from satir.language import Quantity, days
+from satir.language import Quantity, Time, Timing, days
+from satir.logic.intervals import Window
 from satir.terminology import Kind
 from satir.trials.grammar.coordination import (
     coordinate,
     is_fresh,
     is_pause,
     is_substantial,
+    is_treatment,
     kind_of,
     scope_end,
 )
@@ -37,7 +39,7 @@ _LINKS = {
     Cue.DEFINED: Link.DEFINED,
 }
 _ASIDE_LINKS = {**_LINKS, Cue.EXCEPT: Link.EXCEPT, Cue.IF: Link.IF, Cue.OR: Link.ALTERNATIVE}
-_SWALLOWING = (Cue.REASON, Cue.INTENT, Cue.BLOCK, Cue.SOMEONE_ELSE, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
+_SWALLOWING = (Cue.INTENT, Cue.BLOCK, Cue.SOMEONE_ELSE, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
 
 
 def unread(terms: Terms) -> Phrase:
@@ -79,9 +81,11 @@ class Parser:
         return nodes[0] if nodes else Phrase(())
 
     def _sentence(self, terms: Terms, depth: int) -> Node:
-        if any(term.value == "gloss" for term in terms):
+        if first(terms, Cue.REASON) == 0 and depth:
+            return Phrase(())
+        if first(terms, Cue.REASON) == 0 or any(term.value == "gloss" for term in terms):
             return unread(terms)
-        terms = untitled(terms)
+        terms = untitled(terms[: first(terms, Cue.REASON) or None])
         found = frame(terms) if depth <= _MAX_DEPTH else None
         if not found:
             return self._expression(terms, depth + 1)
@@ -208,6 +212,14 @@ class Parser:
                 if not is_pause(terms, at, own):
                     break
                 term = replace(term, cue=Cue.FILLER)
+            elif _is_washout(terms, at, own):
+                assert isinstance(term.lexeme, Time)
+                window = Window(0.0, term.lexeme.window.near)
+                recent = replace(
+                    term, lexeme=replace(term.lexeme, timing=Timing.WITHIN, window=window, link="")
+                )
+                end = scope_end([*terms[:at], replace(term, cue=Cue.NOT), *terms[at + 1 :]], at, own)
+                return Negated(self._items([*own, recent, *terms[at + 1 : end]], depth)), end
             elif _starts_a_treatment(terms, at, own):
                 end = scope_end([*terms[:at], replace(term, cue=Cue.WITH), *terms[at + 1 :]], at, own)
                 tail = self._items(terms[at:end], depth)
@@ -233,16 +245,17 @@ class Parser:
             return Phrase((merged(whole, Cue.WAIVED if _is_waived(whole) else Cue.UNREAD),))
         if cue in _SWALLOWING:
             waived = _is_waived(rest) and not rest[0].value
-            kind = Cue.FILLER if cue in (Cue.ALLOWED, Cue.REASON) else Cue.WAIVED if waived else Cue.UNREAD
+            kind = Cue.FILLER if cue is Cue.ALLOWED else Cue.WAIVED if waived else Cue.UNREAD
             kind = Cue.UNREAD if cue is Cue.ALLOWED and len(rest) > _SHORT else kind
             times = having(rest, Cue.TIME)[-1:] if cue is Cue.BLOCK and not rest[0].value else []
             tail = Phrase((merged(rest, kind, rest[0].value), *(replace(t, lent=True) for t in times)))
             if substantial and rest[0].text.lower().startswith("contra") and len(rest) < 3:
                 return unread([*own, *rest])
             return Attached(self._phrase(own, depth), Link.WITH, tail, spell(rest)) if substantial else tail
+        ever = [replace(rest[0], cue=Cue.PAST)] if rest[0].value == "ever" else []
         if cue is Cue.NOT and not substantial:
-            return Negated(self._items([*own, *rest[1:]], depth))
-        node = self._items(rest[1:], depth)
+            return Negated(self._items([*own, *ever, *rest[1:]], depth))
+        node = self._items([*ever, *rest[1:]], depth)
         if cue is Cue.NOT:
             return Attached(self._phrase(own, depth), Link.WITH, Negated(node), spell(rest))
         return Attached(self._phrase(own, depth), _LINKS[cue], node, spell(rest))
@@ -339,3 +352,17 @@ def _starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
         kind_of(other) is Kind.CONDITION or other.cue in (Cue.CONCEPT, Cue.NUMBER) for other in own
     )
     return verb and bool(treatments) and described and not having(own, Cue.RELATION)
+
+
+def _is_washout(terms: Terms, at: int, own: Terms) -> bool:
+    """Whether the item is "at least 4 weeks since" a treatment: that is, none in the last 4 weeks."""
+    time = terms[at].lexeme
+    if (
+        not isinstance(time, Time)
+        or time.timing is not Timing.BEYOND
+        or time.link not in ("since", "from", "after")
+    ):
+        return False
+    following = terms[at + 1 : at + 8]
+    started = any(term.text.lower().startswith(("start", "initiat", "begin", "first")) for term in following)
+    return not is_substantial(own) and is_treatment(following) and not started

@@ -18,6 +18,7 @@ from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, first, having, 
 from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Stance, terms_in
 from satir.trials.reading import Requirement, Side
 
+_LONGEST_LEAD = 120  # A longer lead-in is shown with its first line only.
 _HEADING = SILENT | {Cue.COLON, Cue.COMMA, Cue.AND, Cue.SLASH, Cue.MUST, Cue.DEFINED, Cue.EXAMPLE, Cue.METHOD}
 
 
@@ -42,8 +43,9 @@ class Drafter:
 
     def drafts(self, item: Item, lead: str = "") -> Iterator[Draft]:
         if item.children and self._is_heading(item):
-            for child in item.children:
-                yield from self.drafts(child, f"{lead} {item.text}".strip() if len(item.text) < 120 else lead)
+            for position, child in enumerate(item.children):
+                repeated = not position or len(item.text) < _LONGEST_LEAD
+                yield from self.drafts(child, f"{lead} {item.text}".strip() if repeated else lead)
             return
         statements = self._statements(item)
         for position, (terms, node) in enumerate(statements):

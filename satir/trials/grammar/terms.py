@@ -70,6 +70,7 @@ class Cue(StrEnum):
     HEALTHY = auto()
     REASON = auto()  # What follows explains the criterion.
     BOUND = auto()  # Makes a bare value a limit.
+    VARIANT = auto()  # How a measurement is to be taken, which a record seldom says.
     HEAD = auto()  # A mention, a biomarker or a grade.
     NUMBER = auto()
     TIME = auto()
@@ -234,5 +235,10 @@ def _mark(lexemes: Sequence[Lexeme], at: int) -> Cue:
         short = at > 0 and (len(lexemes[at - 1].text) == 1 and not isinstance(lexemes[at - 1], Mention))
         short = short and lexemes[at - 1].text.isalpha()
         abbreviated = short or (at > 0 and lexemes[at - 1].word in ("vs", "st", "dr", "approx", "no", "incl"))
-        return Cue.PERIOD if after is None or (after.text[0].isupper() and not abbreviated) else Cue.FILLER
+        joined = after is not None and after.start == lexemes[at].end and len(after.text) < 3
+        return (
+            Cue.PERIOD
+            if after is None or (after.text[0].isupper() and not abbreviated and not joined)
+            else Cue.FILLER
+        )
     return Cue.UNREAD if word in "<>≤≥+±%≠~" else Cue.FILLER

@@ -1,4 +1,4 @@
-"""When a condition or a treatment must have been: a window, a duration, or a time since the last."""
+"""When a condition or a treatment must have been: a window or a duration."""
 
 from dataclasses import dataclass
 from math import inf
@@ -15,7 +15,6 @@ _OLDEST_DURATION = 11 * 365.25  # A longer bare span beside a disease is more li
 class Timed:
     window: Window | None = None
     lasting: Interval | None = None  # Days since it began.
-    washout: bool = False  # "At least 4 weeks since": there was none in the window.
 
 
 def timed(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
@@ -40,8 +39,6 @@ def _placed(time: Time, leading: bool, treatment: bool, began: bool) -> Timed | 
     if time.link and (not leading or time.link == "before"):
         return None
     match time.timing:
-        case Timing.BEYOND if time.link and treatment and not began:
-            return Timed(Window(0.0, time.window.near), washout=True)
         case Timing.AT | Timing.FOR if time.link:
             return None
         case Timing.WITHIN if began:
@@ -70,9 +67,15 @@ def _bare_span(name: Term, words: Words, treatment: bool, chronic: bool) -> Time
         return Timed()
     elif length.high == inf and length.low < _OLDEST_DURATION and not treatment:
         found = Timed(lasting=length)
-    elif length.low <= 0 and length.high < _OLDEST_DURATION and not chronic and having(words.terms, Cue.PAST):
+    elif length.low <= 0 and length.high < _OLDEST_DURATION and not chronic and _is_ago(words, numbers[0]):
         found = Timed(Window(0.0, length.high))
     else:
         return Timed()
     words.take(Cue.NUMBER, Cue.DURATION)
     return found
+
+
+def _is_ago(words: Words, number: Term) -> bool:
+    """Whether a span says how long ago, and not how long: "prior surgery < 3 months", but not "therapy of < 24 hours"."""
+    before = [term for term in words.terms if term.end <= number.start][-1:]
+    return bool(having(words.terms, Cue.PAST)) and not having(before, Cue.PREPOSITION)
