@@ -43,6 +43,7 @@ class Status(StrEnum):
 
 
 _RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
+_HEALTHY = Has(Relation.FINDING, "SATIR:healthy_volunteer")
 
 
 class Case:
@@ -64,9 +65,21 @@ class Case:
         ]
         for variable, belief in bind(self.requirements, self.uses, evidence).items():
             (self.assumed if belief.doubt else self.proof)[variable] = belief
+        # Notes never say "healthy volunteer", so their silence is no reason to doubt it. An illness is.
+        self.assumed.pop(_HEALTHY, None)
         self.proved = _values(self.proof)
         self.rivals: Sequence[Case] = ()  # The trial's other open cohorts.
-        self.unhealthy = self._unhealthy(evidence) if program.cohort.role is Role.CONTROLS else None
+        self.unhealthy = self._unhealthy(evidence) if self._is_for_the_healthy() else None
+
+    def _is_for_the_healthy(self) -> bool:
+        """Controls, or a cohort that cannot be joined without health and asks for no disease."""
+        if self.program.cohort.role is Role.CONTROLS:
+            return True
+        if _HEALTHY not in self.names or _HEALTHY in self.proof:
+            return False
+        needs = [evaluate(each.formula, 0, {_HEALTHY: False}) is False for each in self.requirements]
+        alone = not any(each.stated and not need for each, need in zip(self.requirements, needs, strict=True))
+        return any(needs) and alone and not any(says("otherwise", each.text) for each in self.requirements)
 
     def _unhealthy(self, evidence: Evidence) -> tuple[int, Fact] | None:
         """A requirement that asks for health, and an illness that is assumed to stand against it."""
@@ -75,6 +88,7 @@ class Case:
             fact
             for fact in sorted(evidence.present, key=lambda fact: not fact.chief)
             if terminology.kind(fact.concept) is Kind.CONDITION and Relation.FINDING in implied(fact.relation)
+            if fact.concept != _HEALTHY.concept
             if fact.chief
             or (fact.possible.overlaps(NOW) and terminology.has_trait(fact.concept, Trait.CHRONIC))
         )

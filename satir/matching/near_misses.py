@@ -86,7 +86,7 @@ class _Measurer:
         if miss is None:
             miss = _Miss(Outlook.UNKNOWN, "cannot be met together with the trial's other criteria")
         day = self._day(miss.days)
-        tail = "; this will not change" if miss.outlook is Outlook.PERMANENT else ""
+        tail = ", which will not change" if miss.outlook is Outlook.PERMANENT else ""
         return Obstacle(
             criterion=requirement.text,
             side=requirement.side,

@@ -45,6 +45,8 @@ def _stated(criterion: str, side: Side) -> str:
 def _why(match: Match) -> str:
     if miss := match.near_miss:
         obstacles = "; ".join(dict.fromkeys(each.text for each in miss.obstacles))
+        if not match.found_by:
+            return f"{clip(obstacles, 2 * _LENGTH)}. The record names nothing that the trial targets."
         return f"{counted(len(miss.obstacles), 'criterion', 'criteria')} away: {clip(obstacles, 2 * _LENGTH)}"
     if against := [each.text for each in match.assumptions if each.against]:
         return f"assumed {clip(against[0], _LENGTH)}"
