@@ -28,7 +28,8 @@ export async function takeBack(...answers) {
 /** Yes and No, or a box for a value. `ask` is { text, kind, answer }, as the API gives it. */
 export function answerControls({ text, kind, answer }, send = give) {
   if (kind === "yes_no") {
-    const choice = (label, value) => button("", label, attempt(() => send({ ...answer, value })));
+    // A double click's second half would land on whichever question has taken this one's place.
+    const choice = (label, value) => button("", label, attempt(({ detail }) => detail > 1 || send({ ...answer, value })));
     return el("span.answer", { role: "group", "aria-label": text }, choice("Yes", true), choice("No", false));
   }
   const input = el("input", { "aria-label": text, required: true, pattern: ".*\\S.*", maxlength: 60 });

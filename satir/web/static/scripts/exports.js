@@ -22,7 +22,8 @@ function referred() {
 }
 
 export function startExports() {
-  byId("export-html").addEventListener("click", attempt(() => download("html", "trials")));
+  byId("export-html").addEventListener("click", attempt(() => download("html", "shortlist", { ineligible: false })));
+  byId("export-whole").addEventListener("click", attempt(() => download("html", "trials")));
   byId("export-referred").addEventListener("click", attempt(() => download("html", "referred-trials", referred())));
   byId("export-csv").addEventListener("click", attempt(() => download("csv", "screening-log")));
 }

@@ -68,8 +68,11 @@ export function startFilters() {
     apply();
   });
   document.addEventListener("click", ({ target }) => closeMenus(target));
-  document.addEventListener("keyup", ({ key, target }) => {
-    if (key === "Escape") target.closest(".menu")?.querySelector("summary").focus();
-    if (key === "Escape" || key === "Tab") closeMenus(key === "Tab" ? target : null);
+  // Pressing on a menu's label first gives the focus to the region around it.
+  document.addEventListener("focusin", ({ target }) => target.tabIndex >= 0 && closeMenus(target));
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Escape") return;
+    target.closest(".menu")?.querySelector("summary").focus();
+    closeMenus(null);
   });
 }

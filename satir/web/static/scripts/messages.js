@@ -2,7 +2,11 @@
 
 import { button, byId, el, fill } from "./dom.js";
 
+const NEWS_MS = 12_000;
+let fading = null;
+
 export function hush() {
+  clearTimeout(fading);
   fill(byId("news"));
   fill(byId("trouble"));
 }
@@ -12,7 +16,11 @@ function say(id, content) {
   fill(byId(id), el("div.message", content, button(".plain", "Dismiss", hush)));
 }
 
-export const tell = (text, ...actions) => say("news", [el("p", text), actions]);
+/** News goes by itself unless it is being read. Trouble stays. */
+export function tell(text, ...actions) {
+  say("news", [el("p", text), actions]);
+  fading = setTimeout(() => byId("news").matches(":hover, :focus-within") || hush(), NEWS_MS);
+}
 
 /** An event handler whose failure is shown. */
 export const attempt = (action) => async (event) => {

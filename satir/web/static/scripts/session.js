@@ -15,7 +15,7 @@ export const session = {
   before: new Map(), // Verdicts ahead of the last answer.
   view: "open", // or "out"
   shown: [], // The matches in view, in order.
-  opened: new Set(),
+  opened: new Map(), // Each open trial's match, as it was when opened.
 };
 
 export const newChart = (patient) => ({ patient, answers: [], reviews: new Map() });
@@ -46,15 +46,15 @@ export const openChart = (chart, { charts, as_of } = {}) =>
     const options = { ...session.options, top: PAGE, candidates: undefined, ...(charts && { as_of }) };
     const result = await api.match(query({ chart, options }));
     Object.assign(session, { chart, charts: charts ?? session.charts, options, result });
-    Object.assign(session, { before: new Map(), opened: new Set() });
-    show("open");
+    Object.assign(session, { before: new Map(), opened: new Map() });
+    show(options.trials?.length ? viewOf(result.matches[0]) : "open");
   });
 
 export const setOptions = (change) =>
   inTurn(async () => {
     const options = { ...session.options, ...change };
     Object.assign(session, { result: await api.match(query({ options })), options, before: new Map() });
-    show(session.view);
+    show(options.trials?.length ? viewOf(session.result.matches[0]) : "trials" in change ? "open" : session.view);
   });
 
 /** `revise` makes the new answers from the old. Gives the matches whose verdict changed. */

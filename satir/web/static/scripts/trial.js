@@ -38,18 +38,19 @@ function nearMiss(miss) {
   return el("section.near-miss",
     el("h4", `What stands in the way${miss.cohort ? ` (${miss.cohort})` : ""}`),
     el("ul", miss.obstacles.map((obstacle) =>
-      el("li", el("strong", `${outlookOf(obstacle)}: `), obstacle.criterion, el("p.muted", obstacle.text)))));
+      el("li", el("strong", `${outlookOf(obstacle)}: `), obstacle.criterion, el("p.muted", capital(obstacle.text))))));
 }
 
 const prompt = (side) => (side === "inclusion" ? "Met?" : "Applies?");
 
-function overrule(match, { text, side }) {
+function overrule(match, { text, side, status }) {
   const ask = { text: `${prompt(side)} ${text}`, kind: "yes_no", answer: { trial: match.trial, criterion: text, side } };
-  return button(".plain.small.muted", "Overrule", ({ target }) => {
+  const label = status === "unknown" ? "Decide" : "Overrule";
+  return button(".plain.small.muted", label, ({ target }) => {
     const controls = answerControls(ask);
     target.replaceWith(el("span.small.muted", prompt(side)), controls);
     controls.firstChild.focus();
-  }, { "aria-label": `Overrule: ${text}` });
+  }, { "aria-label": `${label}: ${text}` });
 }
 
 function criterion(match, each) {
@@ -63,15 +64,17 @@ function criterion(match, each) {
       each.needs && line("Needs", each.needs),
       each.answers.map((answer) => line("Your answer", capital(answer))),
       assumptions.map(({ text, evidence, against }) => line(against ? "Assumed, against" : "Assumed", text, " ", quotes(evidence))),
-      each.remark && line("Note", each.remark),
-      question && !own && el("p.because.muted", question.text)),
-    el("div.reply",
-      own && el("span.small.muted", prompt(each.side)),
-      question ? answerControls(question) : overrule(match, each)));
+      each.remark && line("Note", each.remark)),
+    el("div.reply", own ? [el("span.small.muted", prompt(each.side)), answerControls(question)] : overrule(match, each)),
+    // A fact's question may run against the criterion's wording ("No prior surgery"), so its controls stay beside it.
+    question && !own && el("div.question.row", el("span.small", question.text), answerControls(question)));
 }
 
+/** Failed and open criteria come first, by their status when the trial was opened, so that an answer moves no row. */
 function criteria(match, side) {
-  const found = ORDER.flatMap((status) => match.criteria.filter((each) => each.side === side && each.status === status));
+  const first = new Map(session.opened.get(match.trial).criteria.map(({ text, status }) => [text, status]));
+  const place = (each) => ORDER.indexOf(first.get(each.text) ?? each.status);
+  const found = match.criteria.filter((each) => each.side === side).sort((a, b) => place(a) - place(b));
   return found.length > 0 && el("section", el("h4", SIDES[side]), el("ul", found.map((each) => criterion(match, each))));
 }
 
@@ -92,8 +95,8 @@ function review({ trial }, decided) {
 export function trialDetail(match, decided) {
   return el("div.detail",
     logistics(match),
+    review(match, decided),
     match.remarks.map((remark) => el("p.notice", remark)),
     match.near_miss && nearMiss(match.near_miss),
-    Object.keys(SIDES).map((side) => criteria(match, side)),
-    review(match, decided));
+    Object.keys(SIDES).map((side) => criteria(match, side)));
 }

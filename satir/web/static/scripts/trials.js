@@ -1,7 +1,7 @@
 // The ranked list, the recommendation above it, and the account of what was left out below it.
 
 import { button, byId, el, fill } from "./dom.js";
-import { attempt } from "./messages.js";
+import { attempt, hush } from "./messages.js";
 import { PAGE, listed, session, setOptions, show, viewOf } from "./session.js";
 import { outlookOf, trialDetail } from "./trial.js";
 import { VERDICTS, badge, counted, distance, joined, number, phases, spoken } from "./words.js";
@@ -50,8 +50,9 @@ function row(match, rank) {
       match.unfiltered.map((sentence) => el("span.unfiltered.small", sentence))),
     el("span.progress.small.muted", el("span", progress(match)), decision),
   ], () => {
-    if (!session.opened.delete(trial)) session.opened.add(trial);
+    if (!session.opened.delete(trial)) session.opened.set(trial, match);
     unfold();
+    head.scrollIntoView({ block: "nearest" });
   }, { "data-key": `trial ${trial}` });
   const heading = el("h3", head);
   const item = el("li.trial", { "data-trial": trial }, heading);
@@ -69,7 +70,7 @@ const headOf = (trial) => byId("list").querySelector(`[data-trial="${CSS.escape(
 
 function recommendation({ trial, reason }) {
   const goTo = () => {
-    session.opened.add(trial);
+    session.opened.set(trial, listed("open").find((match) => match.trial === trial));
     show("open");
     headOf(trial).focus();
     headOf(trial).scrollIntoView({ block: "start" });
@@ -80,6 +81,7 @@ function recommendation({ trial, reason }) {
 }
 
 function emptiness({ relevant, filtered_out }) {
+  if (session.options.trials?.length) return "None of the trials that you named is on this list.";
   if (session.view === "out") return "No relevant trial is ruled out.";
   if (listed("out").length) return "Every relevant trial is ruled out. That list says why, and what may pass.";
   if (filtered_out) return "The filters leave no relevant trial.";
@@ -87,7 +89,8 @@ function emptiness({ relevant, filtered_out }) {
 }
 
 function tally({ funnel, place }) {
-  const { top } = session.options;
+  const { top, trials } = session.options;
+  if (trials?.length) return el("p", "Only the trials that you named were checked. Empty that box to see them all again.");
   const more = listed(session.view).length >= top && top < LONGEST;
   return [
     more && el("p", button("", `Show ${PAGE} more`, attempt(() => setOptions({ top: top + PAGE })), { "data-key": "more" })),
@@ -128,7 +131,15 @@ export function holdingStill(draw) {
   scroller.scrollBy(0, again.getBoundingClientRect().top - top);
 }
 
+async function lookUp({ target: box }) {
+  hush();
+  await setOptions({ trials: box.value.split(/[\s,;]+/).filter(Boolean) });
+}
+
 export function startTrials() {
+  // A search box that is emptied by its own button or by Escape gives no change event.
+  byId("look-up").addEventListener("input", attempt((event) => event.target.value || lookUp(event)));
+  byId("look-up").addEventListener("change", attempt((event) => event.target.value && lookUp(event)));
   byId("list").addEventListener("keydown", (event) => {
     const step = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
     if (!step || !event.target.matches(".head")) return;

@@ -1,0 +1,237 @@
+"""The page in headless Chromium, against `satir serve` on loopback."""
+
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+import pytest
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+if not (CHROMIUM and find_spec("playwright")):
+    REASON = "the browser tests need chromium on PATH and the playwright package"
+    if os.environ.get("CI") == "true":
+        pytest.fail(REASON)
+    pytest.skip(REASON, allow_module_level=True)
+
+from playwright.sync_api import expect, sync_playwright  # noqa: E402
+
+INHALER, TABLET, SLEEP = "NCT00000001", "NCT00000002", "NCT00000003"
+TOKEN = "a-token-for-these-tests"
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def serving(db, token=""):
+    command = [sys.executable, "-m", "satir", "serve", "--db", db, "--port", "0"]
+    environment = os.environ | {"SATIR_TOKEN": token}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
+    ) as server:
+        try:
+            greeting = server.stdout.readline()
+            address = re.search(r"http://127\.0\.0\.1:\d+/", greeting)
+            assert address, greeting
+            yield address[0]
+        finally:
+            server.terminate()
+        assert server.stdout.read() == "", "the server logs nothing of a session"
+
+
+@pytest.fixture(scope="module")
+def address(db):
+    with serving(db) as found:
+        yield found
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """No test may raise in the page, break its policy, store anything, or put anything but a route in a URL."""
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        page, problems, requested = context.new_page(), [], []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda line: "Security Policy" in line.text and problems.append(line.text))
+        page.on("request", lambda request: requested.append(request.url))
+        yield page
+        assert problems == []
+        assert context.storage_state() == {"cookies": [], "origins": []}
+        assert page.evaluate("sessionStorage.length") == 0
+        assert [url for url in requested if not re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w/.]*", url)] == []
+
+
+def paste(page, address, note):
+    page.goto(address)
+    page.get_by_label("Paste the patient's note").fill(note)
+    page.get_by_role("button", name="Find trials").click()
+    expect(page.locator(".trial").first).to_be_visible()
+
+
+def trial(page, name):
+    return page.locator(f'[data-trial="{name}"]')
+
+
+def export(page, name):
+    page.get_by_text("Export", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name=name).click()
+    return download.value.path().read_text(encoding="utf-8-sig")
+
+
+def test_from_a_pasted_note_to_an_export(page, address, note):
+    paste(page, address, note)
+    inhaler = trial(page, INHALER)
+    expect(inhaler.locator(".verdict .badge")).to_contain_text("Possible")
+
+    inhaler.get_by_role("button", name="An Inhaler for Asthma").click()
+    expect(inhaler).to_contain_text("Lyon Example Hospital")
+    expect(inhaler.get_by_role("link", name="office@example.org")).to_be_visible()
+    registry = inhaler.get_by_role("link", name="ClinicalTrials.gov")
+    expect(registry).to_have_attribute("href", f"https://clinicaltrials.gov/study/{INHALER}")
+
+    inhaler.get_by_role("textbox", name="ECOG").fill("1")
+    inhaler.get_by_role("button", name="Set").click()
+    expect(inhaler.locator(".verdict .badge")).to_contain_text("Eligible")
+    expect(page.get_by_role("status")).to_contain_text(f"{INHALER}: eligible")
+
+    inhaler.get_by_label("Your decision").select_option("Refer")
+    inhaler.get_by_label("Comment").fill("Call on Monday")
+    log = {row["trial"]: row for row in csv.DictReader(export(page, "Screening log").splitlines(True))}
+    assert [log[INHALER][name] for name in ("verdict", "decision", "comment")] == [
+        "eligible",
+        "Refer",
+        "Call on Monday",
+    ]
+    assert log[TABLET]["verdict"] == "ineligible"
+    report = export(page, "referred trials only")
+    assert "Call on Monday" in report and "Eligible" in report and TABLET not in report
+
+
+def test_marks_fall_on_their_words_and_markup_stays_text(page, address, note):
+    text = note.replace("\n", "\r\n")
+    page.goto(address)
+    page.locator("#file").set_input_files(
+        {"name": "p7.txt", "mimeType": "text/plain", "buffer": text.encode()}
+    )
+    expect(page.locator("#record mark.absent").last).to_have_text("diabetes mellitus")
+    assert page.locator("#record").text_content() == text
+    trial(page, SLEEP).get_by_role("button", name="=Asthma <i>and</i> Sleep").click()
+    expect(trial(page, SLEEP)).to_contain_text("<b>bicycle</b>")
+    trial(page, SLEEP).get_by_role("button", name="“asthma”").first.click()
+    expect(page.locator("#record .spot")).to_have_text("asthma")
+
+
+def test_a_misread_fact_is_corrected_and_the_correction_undone(page, address, note):
+    paste(page, address, note)
+    page.locator("#record mark", has_text="hypertension").click()
+    page.get_by_role("dialog").get_by_role("button", name="No", exact=True).click()
+    expect(trial(page, TABLET).locator(".verdict")).to_contain_text("was ruled out")
+    expect(page.locator("#record .corrected")).to_have_text("hypertension")
+    page.get_by_role("button", name="Undo").click()
+    expect(trial(page, TABLET)).to_have_count(0)
+
+
+def test_a_refused_answer_changes_nothing(page, address, note):
+    paste(page, address, note)
+    box = page.locator("#next").get_by_role("textbox", name="ECOG")
+    box.fill("purple")
+    box.press("Enter")
+    expect(page.locator("#trouble")).to_contain_text("purple")
+    box.fill("0")
+    box.press("Enter")
+    expect(trial(page, INHALER).locator(".verdict .badge")).to_contain_text("Eligible")
+    expect(page.locator("#answers li")).to_have_count(1)
+
+
+def test_filters(page, address, note):
+    paste(page, address, note)
+    expect(trial(page, SLEEP)).to_contain_text("Not yet recruiting")
+    page.locator("summary", has_text="Status").click()
+    page.locator("label").get_by_text("Recruiting", exact=True).click()
+    expect(trial(page, SLEEP)).to_have_count(0)
+    near = page.get_by_label("Near a city")
+    near.fill("Atlantis")
+    near.press("Enter")
+    expect(page.locator("#filter-problem")).to_contain_text("Atlantis")
+    near.fill("Lyon")
+    near.press("Enter")
+    expect(trial(page, INHALER)).to_contain_text("Lyon, 0 km")
+    page.get_by_role("button", name="Clear filters").click()
+    expect(trial(page, SLEEP)).to_have_count(1)
+
+
+def test_a_trial_is_looked_up_by_its_id(page, address, note):
+    paste(page, address, note)
+    box = page.get_by_role("searchbox")
+    box.fill(TABLET.lower())
+    box.press("Enter")
+    expect(page.locator(".trial .verdict")).to_contain_text(["Ruled out"])
+    box.press("Escape")
+    expect(page.locator(".trial")).to_have_count(2)
+
+
+def test_with_a_keyboard_alone(page, address, note):
+    def tab_to(target):
+        for _ in range(40):
+            if target.evaluate("node => node === document.activeElement"):
+                return
+            page.keyboard.press("Tab")
+        pytest.fail("Tab never reached it")
+
+    page.goto(address)
+    expect(page.locator("#note")).to_be_focused()
+    page.keyboard.insert_text(note)
+    page.keyboard.press("Control+Enter")
+    inhaler = trial(page, INHALER)
+    tab_to(inhaler.locator(".head"))
+    page.keyboard.press("Enter")
+    tab_to(inhaler.get_by_role("textbox", name="ECOG"))
+    page.keyboard.type("3\n")
+    # The open trial stays in place though it is now ruled out, and so does the focus.
+    expect(inhaler.locator(".verdict .badge")).to_contain_text("Ruled out")
+    expect(inhaler.locator(".criterion.failed")).to_be_focused()
+
+
+def test_each_patient_of_a_file_has_their_own_answers(page, address):
+    table = b"id,text\na,Man with asthma. No diabetes mellitus.\nb,Woman with asthma. No diabetes mellitus.\n"
+    page.goto(address)
+    page.locator("#file").set_input_files({"name": "clinic.csv", "mimeType": "text/csv", "buffer": table})
+    page.get_by_label("Fact to add").fill("ECOG")
+    page.get_by_label("Its value").fill("0")
+    page.get_by_role("button", name="Add", exact=True).click()
+    verdict = trial(page, INHALER).locator(".verdict .badge")
+    expect(verdict).to_contain_text("Eligible")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save").click()
+    page.locator("#patients").select_option("b")
+    expect(verdict).to_contain_text("Possible")
+    page.locator("#answers-file").set_input_files(saved.value.path())
+    expect(page.locator("#trouble")).to_contain_text("no answers for the patient labelled “b”")
+    page.locator("#patients").select_option("a")
+    expect(verdict).to_contain_text("Eligible")
+    page.locator("#answers").get_by_role("button", name="Remove").click()
+    expect(verdict).to_contain_text("Possible")
+    page.locator("#answers-file").set_input_files(saved.value.path())
+    expect(verdict).to_contain_text("Eligible")
+
+
+def test_the_page_asks_for_the_token(page, db):
+    with serving(db, TOKEN) as address:
+        page.goto(address)
+        for given, where, said in (
+            ("wrong", "#token-problem", "not this server's"),
+            (TOKEN, "#index", "3 trials"),
+        ):
+            page.locator("#token").fill(given)
+            page.get_by_role("button", name="Continue").click()
+            expect(page.locator(where)).to_contain_text(said)
