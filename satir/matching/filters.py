@@ -46,7 +46,10 @@ class Sieve:
             raise SatirError("A distance needs a place to measure from: give near as well.")
         if self._km is not None and self._km <= 0:
             raise SatirError(f"The distance must be more than 0, not {self._km:g}.")
-        self.place, self._point = locate(snapshot, filters.near) if filters.near else (None, None)
+        self.place: str | None = None
+        self._point: sites.Point | None = None
+        if filters.near:
+            self.place, self._point = locate(snapshot, filters.near)
         self.warnings: list[str] = []
         self._countries = list(self._spell_countries(snapshot, filters.countries))
         self.kept = np.ones(len(snapshot.ids), bool)  # By position.

@@ -13,10 +13,11 @@ from satir.matching.evidence import Evidence
 from satir.matching.filters import Sieve
 from satir.matching.problems import Problem, Standing
 from satir.matching.ranking import Ranking
-from satir.matching.relevance import Retriever, best
+from satir.matching.relevance import Retriever
 from satir.matching.request import Request
 from satir.matching.results import Funnel, Matches
 from satir.matching.shortlist import Checked, Shortlist
+from satir.matching.signals import best
 from satir.matching.stopwatch import Stopwatch
 from satir.matching.write_up import WriteUp
 from satir.patients.reader import PatientReader

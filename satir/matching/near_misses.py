@@ -126,7 +126,12 @@ class _Measurer:
         text = f"needs {spell_has(atom, self._terminology)}"
         if atom.relation in _TREATMENTS:
             return _Miss(Outlook.MAY_PASS, f"{text}, which may yet be given")
-        return _Miss(Outlook.PERMANENT if self._is_fixed(atom) else Outlook.UNKNOWN, text)
+        denied_by_sex = any(
+            self._evidence.mentions(sex)
+            and self._terminology.excluded_by(sex) & self._terminology.ancestors(atom.concept)
+            for sex in (FEMALE, MALE)
+        )
+        return _Miss(Outlook.PERMANENT if self._is_fixed(atom) or denied_by_sex else Outlook.UNKNOWN, text)
 
     def _having(self, atom: Has) -> _Miss:
         text, window = spell_has(atom, self._terminology), atom.window
@@ -135,7 +140,12 @@ class _Measurer:
             for fact in (*self._case.proof[atom].facts, *self._evidence.mentions(atom.concept))
             if fact.possible.overlaps(window)
         ]
-        chronic = any(self._terminology.has_trait(fact.concept, Trait.CHRONIC) for fact in facts)
+        spread = self._terminology.named("metastasis")
+        chronic = "metastatic" in atom.qualifiers or any(
+            self._terminology.has_trait(fact.concept, Trait.CHRONIC)
+            or spread in self._terminology.ancestors(fact.concept)
+            for fact in facts
+        )
         if window.far == inf or self._is_fixed(atom) or (chronic and atom.relation not in _TREATMENTS):
             return _Miss(Outlook.PERMANENT, text)
         if window.far <= 0 or not facts:

@@ -40,6 +40,7 @@ _STATES = {
     "lactation": "breastfeeding",
     "childbearing potential": "of childbearing potential",
 }
+_DRUG_CLASS = re.compile(r"(?:inhibitor|blocker|agonist|agent|drug|steroid|antibody|vaccine|ant|tic|NSAID)$")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}\b")
 
 
@@ -94,6 +95,8 @@ def ask_has(atom: Has, terminology: Terminology) -> str:
     now, then = _QUESTIONS.get(atom.relation, ("Does the patient have {}", "Has the patient had {}"))
     if atom.relation not in _QUESTIONS and (thing in _STATES or thing.endswith("menopausal")):
         thing, now, then = _STATES.get(thing, thing), "Is the patient {}", "Has the patient been {}"
+    if _DRUG_CLASS.search(thing) and terminology.kind(atom.concept) is Kind.DRUG:
+        thing = f"any {thing}"
     if atom.relation in _TIMELESS or window == NOW:
         return f"{now.format(thing)}?"
     if window.far <= 0:

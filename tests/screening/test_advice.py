@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from satir.logic.atoms import FEMALE, Has, Relation
 from satir.logic.formulas import all_of, any_of, negate
 from satir.matching.case import Case
 from satir.matching.evidence import Evidence
@@ -58,6 +59,15 @@ def test_near_misses(check, trial, note, outlook, gap, unit, passes_on):
         unit,
         passes_on,
     )
+
+
+def test_spread_and_sex_are_permanent(terminology):
+    spread, prostate = (
+        Has(Relation.FINDING, terminology.named(name)) for name in ("metastasis", "prostate cancer")
+    )
+    evidence = Evidence([fact(spread.concept), fact(FEMALE, 1)], terminology)
+    miss = near_miss([Case(program(negate(spread), prostate), evidence)], evidence, date(2030, 1, 1))[1]
+    assert [each.outlook for each in miss.obstacles] == ["permanent", "permanent"]
 
 
 def test_the_fewest_criteria_cover_every_joint_failure(terminology):
