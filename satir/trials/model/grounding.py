@@ -157,6 +157,13 @@ class Grounding:
         unread = [source.under(part.extent) for part in parts if not is_formal(part.formula)]
         if any(term.cue in _TURNING and self._free(term) for terms in (*gaps, *unread) for term in terms):
             return False
+        # Unread words that run straight into a name may turn it round, as in "nonreactive for HIV".
+        for one, other in pairwise(parts):
+            seam = source.under(Extent(one.extent.end - 1, other.extent.start + 1))
+            if is_formal(one.formula) != is_formal(other.formula) and not having(
+                seam, *_PARTING, Cue.AND, Cue.WITH
+            ):
+                return False
         counts = {
             term.value for term in having(source.terms, Cue.QUANTIFIER) if term.end <= parts[0].extent.start
         }

@@ -33,7 +33,12 @@ def one(server, read):
 @pytest.mark.parametrize(
     ("side", "text", "reply", "expected"),
     [
-        (IN, "Asthma or gout", required(some(has("Asthma"), has("gout"))), "([finding: asthma, now] OR [finding: gout, now])"),
+        (
+            IN,
+            "Asthma or gout",
+            required(some(has("Asthma"), has("gout"))),
+            "([finding: asthma, now] OR [finding: gout, now])",
+        ),
         (IN, "No asthma", required(no("No", has("asthma"))), "NOT [finding: asthma, now]"),
         (IN, "Patients with gout are excluded", bars(has("gout")), "NOT [finding: gout, now]"),
         (OUT, "Must not have gout", required(no("not", has("gout"))), "NOT [finding: gout, now]"),
@@ -41,7 +46,12 @@ def one(server, read):
         (
             OUT,
             "Gout or stroke within 2 weeks",
-            bars(some(has("Gout", when="as_quoted", shared=["within 2 weeks"]), has("stroke within 2 weeks", "stroke", when="as_quoted"))),
+            bars(
+                some(
+                    has("Gout", when="as_quoted", shared=["within 2 weeks"]),
+                    has("stroke within 2 weeks", "stroke", when="as_quoted"),
+                )
+            ),
             "NOT ([finding: gout, 0 to 14 days ago] OR [finding: stroke, 0 to 14 days ago])",
         ),
         (
@@ -56,10 +66,20 @@ def one(server, read):
             required(rule("if", "If", no("no", has("asthma")), has("pregnant"))),
             "(NOT [finding: asthma, now] OR NOT [finding: pregnancy, now])",
         ),
-        (OUT, "Troublesome gout", bars(has("Troublesome gout", "gout")), 'NOT ([finding: gout, now] AND "Troublesome gout")'),
-        (IN, "Signed informed consent", required(opaque("Signed informed consent", "waived")), '"Signed informed consent"'),
+        (
+            OUT,
+            "Troublesome gout",
+            bars(has("Troublesome gout", "gout")),
+            'NOT ([finding: gout, now] AND "Troublesome gout")',
+        ),
+        (
+            IN,
+            "Signed informed consent",
+            required(opaque("Signed informed consent", "waived")),
+            '"Signed informed consent"',
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_good_reply_is_the_reading(one, server, terminology, side, text, reply, expected):
     made = one(side, text, reply)
     assert (made.reader, spelled(made.formula, terminology).lower()) == ("model", expected.lower())
@@ -77,14 +97,24 @@ def test_a_good_reply_is_the_reading(one, server, terminology, side, text, reply
         (IN, "No asthma", required(has("asthma")), "Nothing accounts for"),
         (IN, "No asthma", required(has("No asthma", "asthma")), "needs a connective"),
         (IN, "No asthma", required(no("No", no("No", has("asthma")))), "not one plain denial"),
-        (IN, "No asthma, gout or stroke", required(every(no("No", has("asthma")), some(has("gout"), has("stroke")))), "polarity"),
+        (
+            IN,
+            "No asthma, gout or stroke",
+            required(every(no("No", has("asthma")), some(has("gout"), has("stroke")))),
+            "polarity",
+        ),
         (IN, "Asthma or gout", required(has("Asthma")), "Nothing accounts for"),
         (OUT, "Uncontrolled hypertension", bars(has("hypertension")), "Nothing accounts for"),
-        (IN, "If pregnant, asthma", required(rule("if", "If", has("pregnant"), has("asthma"))), "does not introduce"),
+        (
+            IN,
+            "If pregnant, asthma",
+            required(rule("if", "If", has("pregnant"), has("asthma"))),
+            "does not introduce",
+        ),
         (IN, "Asthma", required({"kind": "at_least", "count": 2, "parts": [has("Asthma")]}), "cannot have 2"),
         (IN, "Asthma", Raw("(assert false)"), "does not fit the schema"),
     ],
-)  # fmt: skip
+)
 def test_a_faulty_reply_is_sent_back_twice_and_then_the_grammar_reads(
     one, server, terminology, side, text, reply, fault
 ):
@@ -105,6 +135,7 @@ def test_a_repair_is_taken(one):
     [
         (IN, "Asthma or gout", required(every(has("Asthma"), has("gout")))),
         (IN, "Asthma or gout", required(every(has("Asthma"), opaque("or"), has("gout")))),
+        (IN, "Nonreactive for HIV", required(every(opaque("Nonreactive for"), has("HIV")))),
         (OUT, "Asthma with gout", bars(some(has("Asthma"), has("gout")))),
         (OUT, "Uncontrolled hypertension", bars(some(opaque("Uncontrolled"), has("hypertension")))),
         (OUT, "Gout, unless mild", bars(some(has("Gout"), opaque("unless mild")))),
