@@ -121,7 +121,7 @@ def search(
         yield flat(f"{counted(len(hits), 'concept')} for {phrase!r} in the terminology {chosen.name}.")
         for hit in hits:
             how = hit.found_by if hit.score is None else f"{hit.found_by} {hit.score:.2f}"
-            yield flat(f"{hit.concept}  {hit.label} ({hit.kind})")
+            yield flat(f"{hit.concept} {hit.label} ({hit.kind})")
             yield wrap(f"{how}: {hit.term}{'' if hit.used else ' (would not be linked)'}", "    ")
             if hit.parents:
                 yield wrap(f"a kind of: {'; '.join(hit.parents)}", "    ")

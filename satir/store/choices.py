@@ -54,6 +54,8 @@ class Choices(BaseModel):
         if self.terminology is None:
             return self.model_copy(update={"pin": None})
         path = from_index = Path(self.terminology).resolve()
+        if self.pin and not path.exists():
+            raise _missing(path)
         with suppress(ValueError):  # There is no relative path to another drive.
             from_index = Path(os.path.relpath(path, index.resolve().parent))
         pin = Pin(digest=digest_of(path), from_index=from_index.as_posix())
@@ -62,10 +64,7 @@ class Choices(BaseModel):
     def open_terminology(self) -> Terminology:
         path = Path(self.terminology) if self.terminology else None
         if path and self.pin and not path.exists():
-            raise SatirError(
-                f"{path}: the index was built with this terminology, which is not there. Put it back, or say "
-                "where it is with `satir index --terminology PATH`."
-            )
+            raise _missing(path)
         terminology = open_terminology(path)
         if self.pin and path and terminology.digest != self.pin.digest:
             raise SatirError(
@@ -80,6 +79,13 @@ class Choices(BaseModel):
         from satir.terminology.linker import open_linker
 
         return open_linker(terminology)
+
+
+def _missing(path: Path) -> SatirError:
+    return SatirError(
+        f"{path}: the index was built with this terminology, which is not there. Put it back, or say where it "
+        "is with `satir index --terminology PATH`."
+    )
 
 
 def _holds(path: Path, digest: str) -> bool:

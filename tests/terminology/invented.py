@@ -28,6 +28,7 @@ EDITION = """
 101; Malign growth (disorder); Malign growth | Cancer; is_a 100
 102; Zorblax growth (disorder); Zorblax growth | ZXGR - Zorblax overgrowth | ZG | Growth, zorblax; is_a 101, site 500
 103; Deep zorblax growth (disorder); Deep zorblax growth | Zorblax overgrowth | Inner lump; is_a 102
+120; Zorblaxiform quuxoblastoma (disorder); Zorblaxiform quuxoblastoma; is_a 102
 104; Quux "wobble" (disorder); Quux "wobble" | Inner lump | Fièvre de quux; is_a 100
 105; Sugar ailment (disorder); Sugar ailment | Diabetes mellitus; is_a 100
 106; Late sugar ailment (disorder); Late sugar ailment | Type 2 diabetes mellitus; is_a 105

@@ -99,7 +99,7 @@ def build_index(chunks: Sequence[NDArray[Any]], progress: Progress) -> Any:
         index = faiss.index_factory(width, f"IVF{lists},SQ4", faiss.METRIC_INNER_PRODUCT)
         stride = max(1, total // (lists * _TRAINING_PER_LIST))
         index.train(np.concatenate([chunk[::stride] for chunk in chunks], dtype=np.float32))
-        index.nprobe = _LISTS_SEARCHED
+        faiss.extract_index_ivf(index).nprobe = _LISTS_SEARCHED
     for chunk in chunks:
         index.add(chunk.astype(np.float32))
         progress("Indexing", index.ntotal, total)

@@ -77,7 +77,7 @@ class TermEncoder:
         from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
         from transformers.utils import logging
 
-        logging.disable_progress_bar()
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call, unused-ignore]
         try:
             if (folder / "modules.json").is_file():
                 self._model = SentenceTransformer(str(folder), local_files_only=True)

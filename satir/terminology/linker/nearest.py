@@ -71,10 +71,11 @@ class NearestLinker:
             found: dict[str, Candidate] = {}
             for score, place in zip(near, at, strict=True):
                 term, concept = rows[place].split("\t")
-                if place >= 0 and concept in self._terminology:
-                    concept = self._terminology.canonical(concept)
+                concept = self._terminology.canonical(concept)
+                # The tables and a user's corrections may have changed since the terms were embedded.
+                if place >= 0 and len(found) < count and concept in self._terminology.lookup(term):
                     found.setdefault(concept, Candidate(concept, term, min(score, 1.0)))
-            answers.append(list(found.values())[:count])
+            answers.append(list(found.values()))
         return answers
 
     @cached_property

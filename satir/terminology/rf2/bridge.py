@@ -19,6 +19,7 @@ from satir.terminology.terminology import open_terminology
 from satir.terminology.writer import Writer
 
 _TREATMENTS = {Kind.DRUG: Kind.PROCEDURE, Kind.PROCEDURE: Kind.DRUG}
+_NAMING_COLUMNS = ("concept", "concepts", "sense", "alone")
 # How well a pair is attested: a name that the release prefers, a name that it lists, a synonym that it prefers.
 _SAME_NAME, _LISTED_NAME, _PREFERRED_SYNONYM = range(3)
 
@@ -69,8 +70,9 @@ class Bridge:
         groups = [*edges, *curated.disjoint, *(row[:2] for row in curated.definitions)]
         asked += ((name, None) for group in groups for name in group)
         asked += ((name, None) for name, _, _ in curated.traits)
-        asked += ((name, None) for name in _names_looked_up())
         found = {(name, kind): resolve(name, kind) for name, kind in asked}
+        for name in _names_looked_up():
+            found.setdefault((name, None), next(iter(self.open.lookup(name)), None))
         return {
             (name, kind): concept
             for (name, kind), concept in found.items()
@@ -79,11 +81,12 @@ class Bridge:
 
     @cached_property
     def _names(self) -> dict[str, set[str]]:
-        """What the tables call each concept that they name."""
-        names = defaultdict(set)
-        for (name, _), concept in self._anchors.items():
-            names[concept].add(name)
-        return dict(names)
+        """What the tables call each concept that they name. An alias may be narrower, so a row's own name wins."""
+        rows = {(entry.name, entry.kind) for entry in self._curated.entries}
+        own, used = defaultdict(set), defaultdict(set)
+        for (name, kind), concept in self._anchors.items():
+            (own if (name, kind) in rows else used)[concept].add(name)
+        return {**used, **own}
 
     @cached_property
     def _terms(self) -> dict[str, dict[str, str]]:
@@ -159,9 +162,9 @@ class Bridge:
 
 
 def _names_looked_up() -> Iterator[str]:
-    """Names in the tables that are no overlay: the finding that a value shows, and a panel's concepts."""
+    """Names in the tables that are no overlay: the finding that a value shows, and those in cues and panels."""
     for row in table(f"{CURATED}/measures.tsv"):
         yield from (row[side].replace(">", "<").partition("<")[0] for side in ("low", "high") if row[side])
-    for panel in sorted(resource("pipelines/panels").glob("*.tsv")):
-        for row in table(panel):
-            yield from filter(None, f"{row.get('concepts', '')}|{row.get('alone', '')}".split("|"))
+    for path in sorted(resource("pipelines").glob("*/*.tsv")):
+        for row in table(path):
+            yield from filter(None, "|".join(row.get(column, "") for column in _NAMING_COLUMNS).split("|"))

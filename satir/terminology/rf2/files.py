@@ -80,7 +80,7 @@ class Files:
     def _rows(self, table: Table, columns: Sequence[str]) -> Iterator[tuple[str, int, tuple[str, ...]]]:
         wanted = ("id", "effectiveTime", "active", *columns)
         for file in self._tables[table]:
-            line = 1
+            line = 1  # Of the row that is being read.
             try:
                 with _reading(file.place), file.open() as stream:
                     header = stream.readline().decode("utf-8-sig").rstrip("\r\n").split("\t")
@@ -130,7 +130,7 @@ def _groups(package: Path, stack: ExitStack) -> Iterator[list[_File]]:
             root = next(
                 (above.parent for above in path.parents if above.name in ("Snapshot", "Full")), package
             )
-            loose.setdefault(root, []).append(_File(str(path), path.name, partial(Path.open, path, "rb")))
+            loose.setdefault(root, []).append(_File(str(path), path.name, partial(_open_binary, path)))
         yield from loose.values()
         for path in sorted(package.glob("[!.]*.zip")):
             with _reading(str(path)):
@@ -141,6 +141,10 @@ def _groups(package: Path, stack: ExitStack) -> Iterator[list[_File]]:
         _File(f"{package}/{name}", re.split(r"[/\\]", name)[-1], partial(archive.open, name))
         for name in archive.namelist()
     ]
+
+
+def _open_binary(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _tables(files: Sequence[_File]) -> list[tuple[Table, _File]]:

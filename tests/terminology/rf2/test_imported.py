@@ -10,6 +10,7 @@ import satir
 from satir.patients.panels import read_panel
 from satir.patients.reader import PatientReader
 from satir.patients.record import Patient
+from satir.resources import table
 from satir.terminology import Kind, Link, Trait
 from satir.terminology.overlay import curated
 
@@ -91,6 +92,22 @@ def test_every_name_in_the_code_resolves(snomed):
     names = set(re.findall(r'terminology\.(?:named|lookup)\("(\w[^"]+)"', source))
     assert "cancer" in names
     assert {name for name in names if not snomed.resolve(name)} == set()
+
+
+@pytest.mark.parametrize(
+    ("cues", "column"), [("acronyms", "sense"), ("note-wordings", "concept"), ("note-predicates", "concept")]
+)
+def test_every_name_in_the_cues_resolves(snomed, terminology, cues, column):
+    names = {row[column] for row in table(f"pipelines/cues/{cues}.tsv") if terminology.lookup(row[column])}
+    assert names
+    assert {name for name in names if not snomed.lookup(name)} == set()
+
+
+def test_the_examples_are_read_on_it(snomed, tmp_path):
+    examples, db = Path(satir.__file__).parents[1] / "examples", tmp_path / "satir.duckdb"
+    assert satir.index(examples / "trials.json", db=db, terminology=snomed.path, encoder="none").compiled
+    found = [satir.match(patient, db=db) for patient in satir.read_patients(examples / "patients.jsonl")]
+    assert any(each.matches for each in found)
 
 
 def test_the_shipped_panel_loads(snomed):
