@@ -34,11 +34,13 @@ def match(
     facts: AnyPath | AnyAnswers | None = None,
     as_of: date | None = None,
     encoder: AnyPath | None = None,
+    llm: str | None = None,
+    review: int = 0,
 ) -> Matches:
     """Rank and explain the trials for one patient: a note's text, a `Path` or a `Patient`.
 
     The arguments are those of `satir match`. `facts` is a file of answers, or a list of this patient's. The index
-    stays open, so later calls are quick.
+    stays open, so later calls are quick. With `llm`, and only then, the note is sent to that model.
     """
     try:
         filters = Filters(
@@ -62,5 +64,7 @@ def match(
         gate,
         filters,
         answers_of(facts, given.id),
+        None if llm == "none" else llm,
+        review,
     )
     return opened.matcher(db, encoder).match(given, request, as_of or date.today())

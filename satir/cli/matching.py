@@ -72,6 +72,13 @@ def match(
     facts: FactsFile = None,
     as_of: AsOf = None,
     encoder: Encoder = None,
+    llm: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Send the note to this language model, to read it too."),
+    ] = None,
+    review: Annotated[
+        int, typer.Option(metavar="N", help="Ask that model about the open criteria of the first N trials.")
+    ] = 0,
     strict: Strict = False,
 ) -> None:
     """List the trials that a patient may be able to join, best first, with the reasons."""
@@ -105,6 +112,8 @@ def match(
                 facts=sheet.of(patient.id),
                 as_of=as_of,
                 encoder=encoder,
+                llm=llm,
+                review=review,
             )
             for warning in result.warnings:
                 warn(f"{result.patient}: {warning}")

@@ -64,14 +64,23 @@ class Matcher:
         return Retriever(self.snapshot, self.terminology, encoder.Encoder(files))
 
     def match(self, patient: Patient, request: Request, today: date) -> Matches:
-        return self.work_up(patient, request, today)[1]
+        record, result = self.work_up(patient, request, today)
+        if not (request.llm and request.review):
+            return result
+        from satir.matching.review import review
+
+        clock = Stopwatch()
+        result = review(result, record.text, request.llm, request.review)
+        spent = clock.milliseconds()["total"]
+        timing = result.timing_ms | {"review": spent, "total": round(result.timing_ms["total"] + spent, 1)}
+        return result.model_copy(update={"timing_ms": timing})
 
     def work_up(self, patient: Patient, request: Request, today: date) -> tuple[Record, Matches]:
         """The record as it was read, before any answer, and its matches."""
         self.retriever  # noqa: B018 - loading belongs to no patient's time
         clock = Stopwatch()
         with clock.stage("read"):
-            record = self.reader.read(patient, today)
+            record = self.reader.read(patient, today, request.llm)
         selection = self.select(record, request, clock)
         with clock.stage("explain"):
             sieve, answers = self._sieve(request.filters), selection.answers

@@ -95,8 +95,14 @@ class Request:
     gate: bool = True
     filters: Filters = field(default_factory=Filters)
     answers: tuple[Answer, ...] = ()  # Of two about the same thing, the later holds.
+    llm: str | None = None  # The model to which the note may be sent.
+    review: int = 0
 
     def __post_init__(self) -> None:
+        if self.review < 0:
+            raise SatirError(f"review cannot be negative, as {self.review} is.")
+        if self.review and self.llm is None:
+            raise SatirError("review needs a model, to which the note is sent: name one with --llm.")
         if self.top < 1:
             raise SatirError(f"top must be at least 1, not {self.top}.")
         if self.candidates is not None and self.candidates < 1:

@@ -106,6 +106,28 @@ class OpenSite(Result):
     distance_km: float | None  # In a straight line, if a place was given and the site has coordinates.
 
 
+class Leaning(StrEnum):
+    PASSES = "passes"  # Good for the patient, on either side.
+    FAILS = "fails"
+    UNCLEAR = "unclear"
+
+
+class Opinion(Result):
+    criterion: str
+    side: Side
+    leaning: Leaning
+    reason: str
+    evidence: list[Quote]
+
+
+class Review(Result):
+    """What a language model makes of the criteria that the solver left open. It overrules nothing."""
+
+    model: str
+    opinions: list[Opinion]
+    unanswered: int  # Open criteria on which it gave no opinion that passed the checks.
+
+
 class Match(Result):
     trial: str
     title: str
@@ -127,6 +149,7 @@ class Match(Result):
     contact: Contact | None = None  # That site's, or else the trial's.
     unfiltered: list[str] = []  # Filters that could not be applied, because the record lacks the field.
     near_miss: NearMiss | None = None  # For a trial that is ruled out.
+    review: Review | None = None
 
 
 class Recommendation(Result):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from satir.matching.case import Status, Verdict
-from satir.matching.results import Criterion, Match, Matches, Outlook, Quote
+from satir.matching.results import Criterion, Leaning, Match, Matches, Outlook, Quote, Review
 from satir.reports.lines import clip, counted, spoken, wrap
 from satir.reports.logistics import contact_text, phase_text, site_text
 from satir.trials.reading import Side
@@ -30,8 +30,10 @@ def matches_text(result: Matches, *, whole: bool = False) -> Iterator[str]:
 
 def trec_run(result: Matches) -> Iterator[str]:
     patient = "_".join(result.patient.split())
-    for rank, match in enumerate(result.matches, 1):
-        yield f"{patient} Q0 {'_'.join(match.trial.split())} {rank} {match.score:.6f} satir"
+    # A review moves trials and leaves their scores, but evaluation tools sort by this column.
+    scores = sorted((match.score for match in result.matches), reverse=True)
+    for rank, (match, score) in enumerate(zip(result.matches, scores, strict=True), 1):
+        yield f"{patient} Q0 {'_'.join(match.trial.split())} {rank} {score:.6f} satir"
 
 
 def tally_text(verdicts: Mapping[Verdict, int]) -> str:
@@ -122,12 +124,28 @@ def _reasons(match: Match, whole: bool) -> Iterator[str]:
         yield from _block("Met", [_met(each, length) for each in met], whole)
         asked = dict.fromkeys(clip(each.text, length and length + 30) for each in match.questions)
         yield from _block("To check", list(asked), whole)
+    if match.review:
+        yield from _block("Opinion", _opinions(match.review, length), whole)
     if whole:
         yield from _block(
             "Waived", [each.text for each in match.criteria if each.status is Status.WAIVED], whole
         )
     noted = [f"{clip(each.text, 60)}: {each.remark}" for each in match.criteria if each.remark]
     yield from _block("Note", [*match.unfiltered, *match.remarks, *noted], whole)
+
+
+def _opinions(review: Review, length: int | None) -> list[str]:
+    given = [each for each in review.opinions if each.leaning is not Leaning.UNCLEAR]
+    lines = [
+        _cited(
+            f"{review.model} thinks this {each.leaning}: {clip(each.criterion, length).rstrip('.')}. "
+            f"{clip(each.reason, 2 * _LENGTH)}",
+            each.evidence,
+        )
+        for each in sorted(given, key=lambda each: each.leaning is not Leaning.FAILS)
+    ]
+    asked = review.opinions or review.unanswered
+    return lines or ([f"{review.model} settles none of the open criteria."] if asked else [])
 
 
 def _block(heading: str, items: Sequence[str], whole: bool) -> Iterator[str]:
