@@ -89,6 +89,10 @@ class Matcher:
             )
             matches, ask_next, recommendation = write_up.of(selection.listed)
         inferred = [each.concept for each in selection.problems if each.standing is Standing.INFERRED]
+        if request.llm:
+            from satir.patients.model import SUGGESTED
+
+            inferred += [fact.concept for fact in answers.record.facts if fact.doubt == SUGGESTED]
         return record, Matches(
             patient=patient.id,
             timing_ms=clock.milliseconds(),

@@ -149,3 +149,25 @@ def test_a_bad_profile_is_named(index, tmp_path, text, message):
         path.write_text(text)
     with pytest.raises(satir.SatirError, match=f"mine.toml.*{message}"):
         index(profile=path)
+
+
+def test_a_cluster_reads_with_the_model_and_reports_its_tokens(index, server):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=1,
+        threads_per_worker=2,
+        processes=False,
+        dashboard_address=None,
+        host="127.0.0.1",
+        protocol="tcp",
+    ) as cluster:
+        summary = index(llm="m", scheduler=cluster.scheduler_address)
+    assert (summary.index.readers, summary.usage.calls) == ({"model": 6}, len(server.calls))
+
+
+def test_the_sdk_is_not_loaded_unless_a_model_is_asked_for(trials, db):
+    script = (
+        "import satir, sys; satir.index(sys.argv[1], db=sys.argv[2], encoder='none');"
+        "satir.match('A man with gout.', db=sys.argv[2]); sys.exit('openai' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, trials, db], check=True)

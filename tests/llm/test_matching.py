@@ -88,7 +88,8 @@ def test_the_models_facts_reach_the_match(server, db):
     server.stages["note-differential"] = lambda _: {"diagnoses": [{"name": "asthma", "quote": "whistles"}]}
     note = "A 40-year-old man who whistles."
     assert not satir.match(note, db=db).matches
-    assert len(satir.match(note, db=db, llm="m").matches) == 2
+    result = satir.match(note, db=db, llm="m")
+    assert (len(result.matches), [name.lower() for name in result.inferred]) == (2, ["asthma"])
 
 
 @pytest.mark.parametrize(

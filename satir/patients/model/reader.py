@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _READ = "a language model read it so"
 _DISPUTED = "a language model reads these words otherwise"
-_SUGGESTED = "a language model suggests this diagnosis"
+SUGGESTED = "a language model suggests this diagnosis"
 _DIAGNOSES = 5
 
 
@@ -164,5 +164,5 @@ class ModelNoteReader:
             ):
                 named.add(concept)
                 yield Fact(
-                    concept, *quote, Relation.FINDING, Assertion.UNCERTAIN, doubt=_SUGGESTED, chief=True
+                    concept, *quote, Relation.FINDING, Assertion.UNCERTAIN, doubt=SUGGESTED, chief=True
                 )
