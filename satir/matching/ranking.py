@@ -15,14 +15,13 @@ from satir.resources import table
 from satir.trials.reading import Side
 
 WEIGHTS = "pipelines/ranking.tsv"
-CASE_SIGNALS = ("unlikely", "unconfirmed", "unmentioned", "near_exclusion")
+CASE_SIGNALS = ("unlikely", "unmentioned", "near_exclusion")
 
 
 def case_signals(case: Case) -> dict[str, float]:
     """What checking a trial counts against it, each from 0 to 1."""
     beliefs = case.proof | case.assumed
     unmentioned = near = 0
-    confirmed = False
     for number, requirement in enumerate(case.requirements):
         atoms = [
             (variable, positive) for variable, positive in case.uses[number] if isinstance(variable, Has)
@@ -31,11 +30,9 @@ def case_signals(case: Case) -> dict[str, float]:
         if requirement.side is Side.EXCLUSION:
             near += False in met and case.outlook(number) is None
         elif any(positive for _, positive in atoms):
-            confirmed |= requirement.stated and case.outlook(number) is True
             unmentioned += True not in met and case.outlook(number) is None
     return {
         "unlikely": float(case.verdict is Verdict.UNLIKELY),
-        "unconfirmed": float(not confirmed),
         "unmentioned": min(unmentioned, 3) / 3,
         "near_exclusion": min(near, 2) / 2,
     }

@@ -28,15 +28,23 @@ _AIMS = {
     Objective.TREAT_ANY: (Aim.TREATS, Aim.IMPROVES, Aim.PREVENTS),
     Objective.RELEVANT_TO_ANY: tuple(Aim),
 }
-_FIRST_PASS = {"words": 1.0, "meaning": 3.0, "problem_words": 1.0, "chief": 1.0, "other": 0.3, "fit": 1.0}
-_FIRST_PASS |= {"undiagnosed_fit": 1.0, "fit_words": 0.5}
+_FIRST_PASS = {
+    "words": 1,
+    "meaning": 3,
+    "problem_words": 1,
+    "chief": 1,
+    "other": 0.3,
+    "fit": 1,
+    "undiagnosed_fit": 1,
+}
 _VOTERS = 20
 _VOTE_SHARPNESS = 1.5
 _PAST = 0.6
 
-# Either of these makes a trial relevant though none of its targets is among the patient's problems.
-_CLOSE_IN_MEANING = 0.4
-_CLOSE_IN_WORDS = 0.5
+# Any of these makes a trial relevant though none of its targets is among the patient's problems.
+_CLOSE_IN_MEANING = 0.35
+_CLOSE_IN_WORDS = 0.45
+_AGREED = 0.25  # The share of the vote that a concept needs.
 
 
 @dataclass(frozen=True)
@@ -75,7 +83,6 @@ class Retriever:
             "other": search.targeting(_weights(others), aims),
             "fit": fit,
             "undiagnosed_fit": search.nothing() if diagnosed else fit,
-            "fit_words": search.words(self._names(list(fits)[:2])) * max(fits.values(), default=0.0),
         }
         relevant = self._relevant(signals, narrow) & self._allowed[objective]
         voters, shares = _voters(signals, relevant)
@@ -86,7 +93,8 @@ class Retriever:
         signals["likeness"] = search.likeness(voters, shares)
         signals["focus"] = search.summed(map(share, _lineage([*stated, *inferred], terminology)))
         signals["unread"] = self._unread
-        relevant |= search.targeting(_weights(inferred), aims) > 0
+        agreed = {concept: vote for concept, vote in votes.items() if vote >= _AGREED and not narrow}
+        relevant |= search.targeting(_weights(inferred) | agreed, aims) > 0
         return Relevance(signals, relevant, stated + inferred)
 
     def _names(self, concepts: Iterable[str]) -> str:
