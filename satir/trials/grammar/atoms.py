@@ -6,13 +6,13 @@ from satir.logic.formulas import Formula, all_of, any_of, implies, literals, neg
 from satir.trials.grammar.coordination import is_treatment
 from satir.trials.grammar.doubt import softened
 from satir.trials.grammar.facts import TREATMENTS, facts, graded
+from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.limits import LINES, age_group, limits
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, first, having, spell
 from satir.trials.grammar.words import Words
 
 _FRESH_DAYS = 93
-_ALL_THERAPY = ("systemic anticancer therapy", "chemotherapy", "treatment")
 _CIRCUMSTANCES = ("on", "at", "by", "per")
 
 
@@ -113,7 +113,7 @@ def _counted(limit: Formula, words: Words, study: Study, demanded: bool) -> Form
         if isinstance(t.lexeme, Mention) and t.lexeme.kind in TREATMENTS
     }
     words.drop(*named.values())
-    if named.keys() <= set(map(study.terminology.named, _ALL_THERAPY)):
+    if named.keys() <= set(map(study.named, WORDS["all_therapy"])):
         return limit
     return softened(limit, spell(words.terms), demanded)
 
@@ -152,7 +152,7 @@ def _personal(words: Words, study: Study) -> list[Formula]:
         elif words.has(Cue.RELATION, Cue.PAST, Cue.QUALIFIER):
             continue
         else:
-            atom = Has(Relation.FINDING, study.terminology.named(term.value))
+            atom = Has(Relation.FINDING, study.named(term.value))
             found.append(negate(atom) if (term.cue is Cue.DENIED) != words.take_non(term) else atom)
             words.take(Cue.CURRENT, Cue.EITHER_SUSPECTED)
             words.drop(*(own for own in words.left if term.cue is Cue.DENIED and _is_recent(own)))

@@ -1,6 +1,7 @@
 """How far a link or a denial reaches in a list, and how the list's items group."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from satir.language.lexemes import Grade, Mention, Quantity
 from satir.logic.atoms import FEMALE, MALE
@@ -93,9 +94,9 @@ def is_pause(terms: Terms, at: int, own: Terms) -> bool:
     return len(terms) - at < _LOOKAHEAD and not is_substantial(terms[at:])
 
 
-def scope_end(terms: Terms, at: int, host: Terms) -> int:
+def scope_end(terms: Terms, at: int, host: Terms, cue: Cue) -> int:
     """Where the reach of the link, denial or block at `at` ends: a separator, or the end of the terms."""
-    link = terms[at]
+    link = replace(terms[at], cue=cue)
     start = at + 1
     for end in range(at + 1, len(terms)):
         if terms[end].cue not in SEPARATORS:

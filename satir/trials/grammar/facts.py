@@ -10,14 +10,13 @@ from satir.logic.intervals import EVER, NOW, Interval, Window
 from satir.terminology import Kind, Trait
 from satir.trials.grammar.coordination import is_treatment
 from satir.trials.grammar.doubt import softened
+from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, Term, Terms, having, spell
 from satir.trials.grammar.timing import timed
 from satir.trials.grammar.words import Words
 
 TREATMENTS = (Kind.DRUG, Kind.PROCEDURE)
-# Beside the bare word "disease", these can only describe the one under study.
-_COURSE = {"metastatic", "advanced", "locally advanced", "recurrent", "refractory", "relapsed or refractory"}
 _AT_LEAST_ONCE = Interval(1)
 
 
@@ -63,8 +62,8 @@ def _clinical(term: Term, study: Study) -> Mention | None:
         broadest = [c for c in infections if all(c in terminology.ancestors(other) for other in infections)]
         return replace(mention, concept=broadest[0], kind=Kind.CONDITION) if broadest else None
     if mention.kind.family is Kind.CONDITION:
-        return None if mention.concept == terminology.named("disease") else mention
-    if mention.concept in (terminology.named("treatment"), terminology.named("medication")):
+        return None if mention.concept == study.named("disease") else mention
+    if mention.concept in (study.named("treatment"), study.named("medication")):
         return None
     return mention if mention.kind in TREATMENTS else None
 
@@ -73,7 +72,7 @@ def _implied_disease(words: Words, study: Study) -> tuple[Term, Mention] | None:
     """Read "metastatic disease", or a stage alone, as said of the disease under study."""
     staged = [term for term in words.left if isinstance(term.lexeme, Grade)]
     nouns = [term for term in words.has(Cue.DISEASE) if term.text.lower() == "disease"]
-    coursed = nouns and any(term.value in _COURSE for term in words.has(Cue.QUALIFIER))
+    coursed = nouns and any(term.value in WORDS["course"] for term in words.has(Cue.QUALIFIER))
     untreated = [term for term in words.has(Cue.QUALIFIER) if term.value == "untreated"]
     others = words.has(Cue.UNREAD, Cue.OTHER, Cue.JUDGEMENT) or len(words.has(Cue.HEAD)) > len(staged)
     if not (staged or coursed or untreated) or others or not study.disease:
@@ -139,7 +138,7 @@ def _qualifiers(mention: Mention, words: Words, study: Study) -> tuple[str, ...]
     if mention.kind not in TREATMENTS and not having(words.terms, Cue.PAST, Cue.TIME):
         terminology = study.terminology
         dormant = any(terminology.has_trait(mention.concept, trait) for trait in Trait)
-        if not dormant and terminology.named("hepatitis") not in terminology.ancestors(mention.concept):
+        if not dormant and study.named("hepatitis") not in terminology.ancestors(mention.concept):
             names.discard("active")  # What cannot lie dormant is active whenever it is present.
     return tuple(sorted(names))
 
@@ -187,6 +186,8 @@ def _therapy_for_the_disease(
 
     A record seldom says what a treatment was for, so that is presumed.
     """
+    if not is_treatment(words.terms):
+        return None
     links = (at for at, term in enumerate(words.terms) if term.text.lower() in ("for", "of", "to", "against"))
     start = next(
         (at for at in links if is_treatment(words.terms[:at]) and _is_ours(words.terms[at:], study)), None
@@ -204,13 +205,15 @@ def _therapy_for_the_disease(
     specified = [term for term in words.has(Cue.UNREAD, Cue.HEAD, Cue.NUMBER, Cue.OTHER) if term not in after]
     if treatments or specified or not general or not therapies or not having(words.terms, Cue.PAST):
         return None
-    words.drop(*purpose)
+    systemic = [term for term in words.has(Cue.QUALIFIER) if term.value == "systemic"]
+    words.drop(*purpose, *systemic)
     term = general[0]
     fact = _fact(
         term, Mention(term.start, term.end, term.text, (), therapies[0], Kind.DRUG), words, study, demanded
     )
     each = [rewrite(fact, partial(_renamed, therapy)) for therapy in therapies]
-    presumed = all_of(any_of(*each), Opaque(spell(after) or "for the disease under study", True))
+    asked = [] if systemic and not purpose else [Opaque(spell(after) or "for the disease under study", True)]
+    presumed = all_of(any_of(*each), *asked)
     return any_of(presumed, Opaque(f"other {spell(words.terms)}"))
 
 

@@ -3,12 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from satir.resources import table
+from satir.trials.grammar.lexicon import HEADING_WORDS
 from satir.trials.reading import Role, Side
-
-_PHRASES: dict[str, set[str]] = {}
-for _row in table("pipelines/cues/criteria-headings.tsv"):
-    _PHRASES.setdefault(_row["role"], set()).update(_row["phrases"].split("; "))
 
 _SIDE = re.compile(
     r"\b(?:(?P<exclusion>exclusions?|exclusionary|non[- ]?inclusion|ineligibility)|(?P<inclusion>inclusions?))\b",
@@ -22,7 +18,8 @@ _BARRING = re.compile(
 _ADMITTING = re.compile(r"\b(?:eligible|included|enrolled|must have|must meet|required)\b", re.I)
 _NAME = r"(?:\d{1,2}[a-z]?|[a-h]\d?|i{1,3}[ab]?|iv|one|two|three)\b"
 _ARM = re.compile(
-    rf"\b({'|'.join(sorted(_PHRASES['arm']))})\s+#?({_NAME}(?:\s*(?:,|and|or|&|/|, and)\s*{_NAME})*)", re.I
+    rf"\b({'|'.join(sorted(HEADING_WORDS['arm']))})\s+#?({_NAME}(?:\s*(?:,|and|or|&|/|, and)\s*{_NAME})*)",
+    re.I,
 )
 _TRAILING = re.compile(r"[(\[]([^()\[\]]{3,45})[)\]]\W*$")
 _ROLES = (Role.CLOSED, Role.DONORS, Role.OTHERS, Role.CONTROLS)
@@ -56,7 +53,7 @@ def _words(text: str) -> list[str]:
 
 def is_a(role: str, text: str) -> bool:
     """Whether the whole text is a phrase with this role in the table of headings."""
-    return text.lower().strip(" :-.") in _PHRASES[role]
+    return text.lower().strip(" :-.") in HEADING_WORDS[role]
 
 
 def heading(text: str) -> Heading | None:
@@ -66,7 +63,7 @@ def heading(text: str) -> Heading | None:
         return Heading(Side.INCLUSION, rest=rest.strip())
     words = _words(front)
     sides = {Side(found.lastgroup or "") for found in _SIDE.finditer(front)}
-    plain = all(word in _PHRASES["shared"] or word in _PHRASES["introducing"] for word in words)
+    plain = all(word in HEADING_WORDS["shared"] or word in HEADING_WORDS["introducing"] for word in words)
     if len(words) > 6 and "inclusion criteria" not in front.lower():
         sides.discard(Side.INCLUSION)  # As in "not eligible for inclusion if".
     if sides and _titles(front, words, bool(colon), plain):
@@ -113,13 +110,13 @@ def _section_labels(front: str) -> tuple[Label, ...]:
 def _role(text: str) -> Role:
     """Whom a label names: what follows "with" or "of" only describes them."""
     spaced = f" {' '.join(_words(_CONTROL_OF.sub('', text)))} "
-    if any(f" {phrase} " in spaced for phrase in _PHRASES["closed"]):
+    if any(f" {phrase} " in spaced for phrase in HEADING_WORDS["closed"]):
         return Role.CLOSED
     spaced = re.split(r" (?:with|who|of) ", spaced)[0] + " "
     if re.search(r" (?:patients?|cases?|child(?:ren)?|recipients?) ", spaced) and re.search(r" and |/", text):
         return Role.PATIENTS
     return next(
-        (role for role in _ROLES if any(f" {word} " in spaced for word in _PHRASES[role])), Role.PATIENTS
+        (role for role in _ROLES if any(f" {word} " in spaced for word in HEADING_WORDS[role])), Role.PATIENTS
     )
 
 
@@ -134,7 +131,7 @@ def _arms(text: str) -> tuple[Label, ...]:
 
 
 def _named(name: str) -> tuple[Label, ...]:
-    own = [word.removesuffix("s") for word in _words(name) if word not in _PHRASES["shared"]]
+    own = [word.removesuffix("s") for word in _words(name) if word not in HEADING_WORDS["shared"]]
     if not own:
         return ()
     role = _role(name)
@@ -157,7 +154,9 @@ def cohort_labels(label: str) -> tuple[Label, ...] | None:
         return None
     if _ARM.match(re.sub(r"(?i)^\W*(?:(?:for|in|only|patients|subjects|participants|the) )*", "", label)):
         return _arms(label)
-    if {"all", "both"} & set(words[:2]) and all(w in _PHRASES["shared"] or w == "patients" for w in words):
+    if {"all", "both"} & set(words[:2]) and all(
+        w in HEADING_WORDS["shared"] or w == "patients" for w in words
+    ):
         return () if "following" not in words else None
     own = [word for word in words if word not in ("for", "only", "the", "in")]
     if (
@@ -167,7 +166,7 @@ def cohort_labels(label: str) -> tuple[Label, ...] | None:
     ):
         return None
     nouns = {"group", "cohort", "arm", "subjects", "participants", "population"}
-    named = any(own[-1] in _PHRASES[role] for role in ("patients", "controls", "donors", "others"))
+    named = any(own[-1] in HEADING_WORDS[role] for role in ("patients", "controls", "donors", "others"))
     if named or (own[-1] in nouns and len(own) > 1):
         if _CONTROL_OF.search(label) or {"female", "male", "women", "men", "eligible", "age"} & set(own):
             return None

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from satir.logic.atoms import AGE, FEMALE, MALE, Has, Waived, Within
+from satir.logic.atoms import FEMALE, MALE, Has, Waived, Within
 from satir.logic.formulas import AtLeast, Formula, Not, all_of, any_of, literals
 from satir.trials.grammar.doubt import between, is_formal
+from satir.trials.grammar.shapes import is_age
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, having, spell
 from satir.trials.grammar.tree import Framed, Join, Joined, Negated, Node, terms_in
@@ -23,7 +24,7 @@ def join(node: Joined, parts: Sequence[tuple[Node, Formula]], study: Study, dema
     grouped = sum(bool(having(terms_in(part), Cue.AGE_GROUP)) for part, _ in parts) > 1
     if grouped or _are_rivals(formulas, study) or (not demanded and any(map(_is_in_future, node.parts))):
         return some
-    ages = sum(_limits_age(formula) and bool(having(terms_in(part), Cue.NUMBER)) for part, formula in parts)
+    ages = sum(is_age(formula) and bool(having(terms_in(part), Cue.NUMBER)) for part, formula in parts)
     if demanded and ages > 1 and not all(isinstance(f, Within) for f in formulas):
         # A second age in one sentence is for some of the patients: "18 to 50 years, smokers up to 35".
         return between(every, some, spell(terms_in(node)))
@@ -62,6 +63,7 @@ def _are_rivals(formulas: Sequence[Formula], study: Study) -> bool:
     return (
         any(a.measure == b.measure and not a.interval.overlaps(b.interval) for a, b in pairwise(limits))
         or {FEMALE, MALE} <= set(concepts)
+        or any(not holds and atom in needed for formula in formulas for atom, holds in literals(formula))
         or any(study.terminology.disjoint(a, b) for a, b in pairwise(concepts))
     )
 
@@ -94,15 +96,11 @@ def _are_listed(node: Joined, formulas: Sequence[Formula], study: Study) -> bool
     """Bars stand each by itself in a list, but two that "and" joins may be one bar."""
     if node.join is Join.BULLETS or (node.listed and node.join is Join.COMMA and len(formulas) > 2):
         return True
-    states = {study.terminology.named(name) for name in ("pregnancy", "breastfeeding")}
+    states = {study.named(name) for name in ("pregnancy", "breastfeeding")}
     named = [_positive_concepts(formula) for formula in formulas]
-    if any(concepts and concepts <= states for concepts in named) and all(named):
+    if any(concepts and concepts <= states for concepts in named) and (all(named) or node.join is Join.COMMA):
         return True
     return sum(map(bool, named)) >= (2 if node.join is Join.COMMA else 3)
-
-
-def _limits_age(formula: Formula) -> bool:
-    return any(isinstance(atom, Within) and atom.measure.concept == AGE for atom, _ in literals(formula))
 
 
 def _is_in_future(node: Node) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from satir.resources import table
+from satir.trials.grammar.lexicon import HEADING_WORDS
 
 MAX_DEPTH = 10
 
@@ -24,16 +24,7 @@ _INLINE_HEADING = re.compile(
     r"(?:(?:Ex|In)clusion [Cc]riteria\s*:|(?:EX|IN)CLUSION CRITERIA|Exclusions?:))"
 )
 _INLINE_MARKER = re.compile(r"\s(?=\(?(?:\d{1,2}|[a-h])[.)]\s+[^\W\d]|•|-\s+[A-Z≥≤][a-z\d])")
-_TOPICS = sorted(
-    (
-        phrase
-        for row in table("pipelines/cues/criteria-headings.tsv")
-        if row["role"] in ("topic", "measure", "part")
-        for phrase in row["phrases"].split("; ")
-    ),
-    key=len,
-    reverse=True,
-)
+_TOPICS = sorted(HEADING_WORDS["topic"] | HEADING_WORDS["measure"] | HEADING_WORDS["part"], reverse=True)
 _RUN_ON = re.compile(
     r"\W*(?:disease characteristics|patient characteristics|prior.concurrent therapy)\W+\w", re.I
 )

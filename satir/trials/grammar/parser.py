@@ -12,23 +12,19 @@ Every term ends in a phrase or shapes the tree. What nests too deeply becomes on
 from collections.abc import Sequence
 from dataclasses import replace
 
-from satir.language import Quantity, Time, Timing, days
-from satir.logic.intervals import Window
-from satir.terminology import Kind
 from satir.trials.grammar.coordination import (
     coordinate,
-    is_fresh,
     is_pause,
     is_substantial,
-    is_treatment,
-    kind_of,
     scope_end,
 )
+from satir.trials.grammar.lookahead import condition_end, inlined_terms, starts_a_treatment, washout
 from satir.trials.grammar.sentences import frame, is_indifference, sentences, untitled
 from satir.trials.grammar.terms import SEPARATORS, SILENT, Cue, Term, Terms, first, having, merged, spell
 from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Phrase, Stance
 
 _MAX_DEPTH = 14
+_MAX_TERMS = 400  # In a sentence. The cap keeps the work linear in the length of the text.
 _SHORT = 5  # Terms. After more, "with or without" may have ended and something else begun.
 _LINKS = {
     Cue.WITH: Link.WITH,
@@ -83,7 +79,11 @@ class Parser:
     def _sentence(self, terms: Terms, depth: int) -> Node:
         if first(terms, Cue.REASON) == 0 and depth:
             return Phrase(())
-        if first(terms, Cue.REASON) == 0 or any(term.value == "gloss" for term in terms):
+        if (
+            len(terms) > _MAX_TERMS
+            or first(terms, Cue.REASON) == 0
+            or any(term.value == "gloss" for term in terms)
+        ):
             return unread(terms)
         terms = untitled(terms[: first(terms, Cue.REASON) or None])
         found = frame(terms) if depth <= _MAX_DEPTH else None
@@ -119,12 +119,16 @@ class Parser:
             head, tail = self._expression(terms[:at], depth), self._sentence(terms[at + 1 :], depth)
             return Attached(head, link, tail, spell(terms[at:]))
         at = first(terms, Cue.QUANTIFIER)
-        if at is not None:
+        if at is not None and (
+            terms[at].value not in ("1", "all") or "following" in spell(terms[at : at + 3])
+        ):
             return self._listing(terms[: at + 1], terms[at + 1 :], depth)
-        return self._items(terms, depth)
+        return self._items(
+            [replace(t, cue=Cue.FILLER) if t.value in ("1", "all") else t for t in terms], depth
+        )
 
     def _conditional(self, terms: Terms, depth: int) -> Node:
-        at = first(terms, Cue.COLON, Cue.COMMA, Cue.LIST)
+        at = condition_end(terms)
         if at is None:
             return unread(terms)
         guard = [replace(terms[0], cue=Cue.CONCEPT)] if terms[0].cue is Cue.GUARD else []
@@ -212,22 +216,17 @@ class Parser:
                 if not is_pause(terms, at, own):
                     break
                 term = replace(term, cue=Cue.FILLER)
-            elif _is_washout(terms, at, own):
-                assert isinstance(term.lexeme, Time)
-                window = Window(0.0, term.lexeme.window.near)
-                recent = replace(
-                    term, lexeme=replace(term.lexeme, timing=Timing.WITHIN, window=window, link="")
-                )
-                end = scope_end([*terms[:at], replace(term, cue=Cue.NOT), *terms[at + 1 :]], at, own)
+            elif recent := washout(terms, at, own):
+                end = scope_end(terms, at, own, Cue.NOT)
                 return Negated(self._items([*own, recent, *terms[at + 1 : end]], depth)), end
-            elif _starts_a_treatment(terms, at, own):
-                end = scope_end([*terms[:at], replace(term, cue=Cue.WITH), *terms[at + 1 :]], at, own)
+            elif starts_a_treatment(terms, at, own):
+                end = scope_end(terms, at, own, Cue.WITH)
                 tail = self._items(terms[at:end], depth)
                 return Attached(self._phrase(own, depth), Link.WITH, tail, spell(terms[at:end])), end
             elif term.cue is Cue.NOT or term.cue in _SWALLOWING or term.cue in _LINKS:
                 substantial = is_substantial(own)
                 if term.cue is not Cue.WITH or substantial:
-                    end = scope_end(terms, at, own)
+                    end = scope_end(terms, at, own, term.cue)
                     return self._linked(own, terms[at:end], substantial, depth), end
                 term = replace(term, cue=Cue.PREPOSITION)
             own.append(replace(term, cue=Cue.VERB) if term.cue is Cue.MUST else term)
@@ -266,7 +265,7 @@ class Parser:
         for term in terms:
             if term.cue is not Cue.ASIDE:
                 own.append(term)
-            elif inlined := _inlined(term, terms):
+            elif inlined := inlined_terms(term, terms):
                 own.extend(inlined)
             else:
                 asides.append(term)
@@ -316,53 +315,3 @@ def _counted(body: Node, quantifier: Term, rest: Terms) -> Node:
 
 def _is_waived(terms: Terms) -> bool:
     return bool(having(terms, Cue.INTENT, Cue.WAIVED))
-
-
-def _inlined(aside: Term, phrase: Terms) -> Terms:
-    """An aside's terms, if they read as part of the phrase around it: a time, a sex, or its only number."""
-    inner = [term for term in aside.inner if term.cue not in SILENT]
-    cues = {term.cue for term in inner}
-    timed = bool(having(phrase, Cue.TIME))
-    if timed and len(inner) == 1 and isinstance(inner[0].lexeme, Quantity) and days(inner[0].lexeme):
-        return [replace(inner[0], cue=Cue.FILLER)]
-    if cues <= {Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.GUARD, Cue.QUALIFIER}:
-        return inner
-    numbered = bool(having(phrase, Cue.NUMBER))
-    if len(inner) == 1 and inner[0].value.startswith("SATIR:") and numbered:
-        return [replace(inner[0], cue=Cue.GUARD)]
-    if cues == {Cue.NUMBER} and len(inner) == 1 and (numbered or not is_fresh(inner)):
-        return [replace(inner[0], value="restated")] if numbered else inner
-    return ()
-
-
-def _starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
-    """Whether a verb begins a second fact about the patient: "HIV-positive patients receiving chemotherapy"."""
-    term = terms[at]
-    verb = term.text.lower() in (
-        "on",
-        "receiving",
-        "taking",
-        "using",
-        "undergoing",
-        "treated with",
-        "scheduled",
-    )
-    treatments = {kind_of(other) for other in terms[at + 1 : at + 5]} & {Kind.DRUG, Kind.PROCEDURE}
-    described = any(
-        kind_of(other) is Kind.CONDITION or other.cue in (Cue.CONCEPT, Cue.NUMBER) for other in own
-    )
-    return verb and bool(treatments) and described and not having(own, Cue.RELATION)
-
-
-def _is_washout(terms: Terms, at: int, own: Terms) -> bool:
-    """Whether the item is "at least 4 weeks since" a treatment: that is, none in the last 4 weeks."""
-    time = terms[at].lexeme
-    if (
-        not isinstance(time, Time)
-        or time.timing is not Timing.BEYOND
-        or time.link not in ("since", "from", "after")
-    ):
-        return False
-    following = terms[at + 1 : at + 8]
-    started = any(term.text.lower().startswith(("start", "initiat", "begin", "first")) for term in following)
-    return not is_substantial(own) and is_treatment(following) and not started

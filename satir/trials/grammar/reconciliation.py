@@ -9,6 +9,7 @@ from satir.logic.formulas import FALSE, TRUE, Formula, all_of, any_of, literals,
 from satir.logic.intervals import NOW, Interval
 from satir.terminology import Trait
 from satir.trials.grammar.doubt import between
+from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.requirements import Draft, with_formula
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, having
@@ -98,7 +99,7 @@ def _admits_both_sexes(drafts: Sequence[Draft]) -> bool:
 def _for_one_sex(draft: Draft, both: bool, study: Study) -> Draft:
     """Most inclusions that speak of women say what women need, not that men are barred."""
     requirement = draft.requirement
-    pregnancy = study.terminology.named("pregnancy")
+    pregnancy = study.named("pregnancy")
     concepts = [atom.concept for atom in demanded(draft)]
     if requirement.side is not Side.INCLUSION or pregnancy in concepts:
         return draft
@@ -125,9 +126,7 @@ def _given(sex: str, study: Study, atom: Atom, _helps: bool) -> Formula:
 
 
 def _fertile(atom: Opaque) -> bool:
-    return any(
-        stem in atom.text.lower() for stem in ("steril", "bearing", "pregnan", "contracep", "reproduct")
-    )
+    return any(stem in atom.text.lower() for stem in WORDS["fertility"])
 
 
 def _within_registry_ages(draft: Draft, study: Study) -> Draft:

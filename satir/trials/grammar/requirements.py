@@ -8,14 +8,15 @@ from satir.logic.atoms import Has, Opaque, Waived
 from satir.logic.formulas import TRUE, Formula, literals, waive
 from satir.trials.grammar.doubt import is_formal, tidy
 from satir.trials.grammar.expansion import expand
-from satir.trials.grammar.formalisation import formalise, requirement
+from satir.trials.grammar.formalisation import Formaliser
 from satir.trials.grammar.headings import is_a
+from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.outline import Item
 from satir.trials.grammar.parser import Parser, relaxes
 from satir.trials.grammar.sentences import sentences
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, first, having, terms_of
-from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Stance, terms_in
+from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Negated, Node, Stance, terms_in
 from satir.trials.reading import Requirement, Side
 
 _LONGEST_LEAD = 120  # A longer lead-in is shown with its first line only.
@@ -47,11 +48,11 @@ class Drafter:
                 repeated = not position or len(item.text) < _LONGEST_LEAD
                 yield from self.drafts(child, f"{lead} {item.text}".strip() if repeated else lead)
             return
-        statements = self._statements(item)
+        statements, full_text = self._statements(item), item.full_text
         for position, (terms, node) in enumerate(statements):
             start = terms[0].start if position else 0
             end = statements[position + 1][0][0].start if position + 1 < len(statements) else None
-            text = f"{lead} {item.full_text[start:end]}".strip()
+            text = f"{lead} {full_text[start:end]}".strip()
             node = Framed(Stance.PERMITS, node, text) if item.allowed else expand(node)
             formula = self._formula(node, item, text)
             yield Draft(
@@ -109,15 +110,12 @@ class Drafter:
             Cue.ALLOWED,
             Cue.BARRED,
         )
-        testing = any(
-            term.text.lower() in ("adequate", "normal", "acceptable", "laboratory", "function")
-            for term in own
-        )
+        testing = any(term.text.lower() in WORDS["testing"] for term in own)
         return testing and first(terms, *barred) is None
 
     def _formula(self, node: Node, item: Item, text: str) -> Formula:
         inclusion = item.side is Side.INCLUSION
-        formula = requirement(node, self.study, inclusion)
+        formula = Formaliser(self.study).requirement(node, inclusion)
         if formula is None:
             return Waived(text)
         if not inclusion and self._is_two_faced(node, formula):
@@ -136,14 +134,15 @@ class Drafter:
         return isinstance(node, Negated) or (bool(atoms) and all(helps for _, helps in atoms))
 
     def _permitted(self, node: Node) -> Iterator[Has]:
-        if isinstance(node, Attached) and node.link is Link.EXCEPT:
-            yield from self._permitted(node.head)
-            yield from self._permitted(node.tail)
-        elif (
-            isinstance(node, Framed)
-            and relaxes(node)
-            and (formula := formalise(node.body, self.study, False))
-        ):
+        """What the sentence, or any line under it, says bars no one."""
+        if isinstance(node, Attached | Joined):
+            for part in node.parts if isinstance(node, Joined) else (node.head, node.tail):
+                yield from self._permitted(part)
+        elif isinstance(node, Negated):
+            yield from self._permitted(node.part)
+        elif isinstance(node, Framed) and not relaxes(node):
+            yield from self._permitted(node.body)
+        elif isinstance(node, Framed) and (formula := Formaliser(self.study).read(node.body, False)):
             yield from (atom for atom, holds in literals(formula) if holds and isinstance(atom, Has))
 
 

@@ -108,7 +108,7 @@ def _unconditional(terms: Terms) -> Terms:
 
 
 def untitled(terms: Terms) -> Terms:
-    """Drop a title that the sentence goes on to repeat: "Oral candidiasis: a subject must not have oral candidiasis"."""
+    """Drop a title that the sentence goes on to repeat: "Thrush: a subject must not have thrush"."""
     at = first(terms[:8], Cue.COLON)
     if not at or having(
         terms[:at], Cue.QUANTIFIER, Cue.IF, Cue.PERSON, Cue.NUMBER, Cue.CONCEPT, Cue.NOT, Cue.EXCEPT

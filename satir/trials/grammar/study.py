@@ -9,9 +9,6 @@ from satir.resources import table
 from satir.terminology import Terminology
 from satir.trials.trial import AgeLimit
 
-_BROAD = [row["concept"] for row in table("pipelines/cues/criteria-classes.tsv")]
-_THERAPIES = table("pipelines/cues/criteria-therapies.tsv")
-
 
 @dataclass(frozen=True, slots=True)
 class Study:
@@ -22,24 +19,6 @@ class Study:
     youngest: float = -inf  # The registry's limits, in years.
     oldest: float = inf
 
-    def is_about(self, concept: str) -> bool:
-        """Whether the concept is a disease under study, a kind of one, or a class that holds one."""
-        above = self.terminology.ancestors(concept)
-        return any(
-            disease in above or concept in self.terminology.ancestors(disease) for disease in self.diseases
-        )
-
-    def is_broad(self, concept: str) -> bool:
-        return concept in _broad(self.terminology)
-
-    def therapies(self, disease: str) -> tuple[str, ...]:
-        """What counts as treatment for the disease."""
-        terminology = self.terminology
-        above = terminology.ancestors(disease)
-        rows = (row for row in _THERAPIES if not above.isdisjoint(terminology.lookup(row["disease"])[:1]))
-        names = (name for row in rows for name in row["therapies"].split("; "))
-        return tuple(dict.fromkeys(concept for name in names for concept in terminology.lookup(name)[:1]))
-
     @property
     def disease(self) -> str | None:
         """What "the disease" means: the one under study of which all the others are kinds."""
@@ -47,11 +26,52 @@ class Study:
         candidates = (d for d in self.diseases if all(d in ancestors(other) for other in self.diseases))
         return None if self.prevents else next(candidates, None)
 
+    def is_about(self, concept: str) -> bool:
+        """Whether the concept is a disease under study, a kind of one, or a class that holds one."""
+        ancestors = self.terminology.ancestors
+        return any(
+            disease in ancestors(concept) or concept in ancestors(disease) for disease in self.diseases
+        )
+
+    def is_broad(self, concept: str) -> bool:
+        """Whether the concept is a class of which no protocol means every member."""
+        return concept in _broad(self.terminology)
+
+    def named(self, name: str) -> str:
+        return _named(self.terminology, name)
+
+    def therapies(self, disease: str) -> tuple[str, ...]:
+        """What counts as treatment for the disease."""
+        above = self.terminology.ancestors(disease)
+        rows = (therapies for concept, therapies in _therapies(self.terminology) if concept in above)
+        return tuple(dict.fromkeys(therapy for therapies in rows for therapy in therapies))
+
 
 def years(limit: AgeLimit | None, default: float) -> float:
     return default if limit is None else limit.amount * DAYS[limit.unit] / DAYS["year"]
 
 
+@lru_cache(1 << 10)
+def _named(terminology: Terminology, name: str) -> str:
+    return terminology.named(name)
+
+
 @lru_cache(4)
 def _broad(terminology: Terminology) -> frozenset[str]:
-    return frozenset(concept for name in _BROAD for concept in terminology.lookup(name)[:1])
+    return frozenset(
+        concept
+        for row in table("pipelines/cues/criteria-classes.tsv")
+        for concept in terminology.lookup(row["concept"])[:1]
+    )
+
+
+@lru_cache(4)
+def _therapies(terminology: Terminology) -> list[tuple[str, list[str]]]:
+    return [
+        (
+            disease,
+            [concept for name in row["therapies"].split("; ") for concept in terminology.lookup(name)[:1]],
+        )
+        for row in table("pipelines/cues/criteria-therapies.tsv")
+        for disease in terminology.lookup(row["disease"])[:1]
+    ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from satir.language import Scanner
 from satir.language.lexemes import Mention
@@ -21,6 +22,9 @@ class Targeter:
     def __init__(self, terminology: Terminology, scanner: Scanner) -> None:
         self._terminology = terminology
         self._scanner = scanner
+        self._linked = lru_cache(1 << 12)(
+            lambda name: tuple(self._link(name))
+        )  # Conditions and keywords recur.
 
     def diseases(self, trial: Trial) -> tuple[str, ...]:
         """The diseases under study: those that the listed conditions name, or failing that the title."""
@@ -63,7 +67,7 @@ class Targeter:
         # A disease that everyone must already have is cared for, not prevented.
         return Aim.TREATS if aim is Aim.PREVENTS and concept in required else aim
 
-    def _linked(self, name: str) -> Iterator[tuple[str, float]]:
+    def _link(self, name: str) -> Iterator[tuple[str, float]]:
         """The concepts in a name, each with the share of the name's weight that it earns."""
         terminology = self._terminology
         named = terminology.lookup(name)[:1] if len(name) < 120 else ()

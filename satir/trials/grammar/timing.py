@@ -76,6 +76,6 @@ def _bare_span(name: Term, words: Words, treatment: bool, chronic: bool) -> Time
 
 
 def _is_ago(words: Words, number: Term) -> bool:
-    """Whether a span says how long ago, and not how long: "prior surgery < 3 months", but not "therapy of < 24 hours"."""
+    """Whether a span says how long ago: "prior surgery < 3 months", but not "therapy of < 24 hours"."""
     before = [term for term in words.terms if term.end <= number.start][-1:]
     return bool(having(words.terms, Cue.PAST)) and not having(before, Cue.PREPOSITION)

@@ -1,9 +1,10 @@
 """The shape of a parsed criterion. Nothing here depends on which side the criterion is on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from satir.logic.formulas import Formula
 from satir.trials.grammar.terms import Term
 
 
@@ -76,6 +77,7 @@ class Framed:
 
 
 Node = Phrase | Joined | Negated | Attached | Framed
+Read = Callable[[Node, bool], Formula | None]  # Formalises a subtree, given whether it is demanded.
 
 
 def phrases(node: Node) -> Iterator[Phrase]:

@@ -1,0 +1,111 @@
+"""Examples, definitions, lists after a colon, and whatever else stands in brackets."""
+
+from satir.logic.atoms import Has, Opaque, Waived, Within
+from satir.logic.formulas import Formula, all_of, any_of, implies, literals
+from satir.trials.grammar.coordination import is_population
+from satir.trials.grammar.doubt import between, is_formal, softened
+from satir.trials.grammar.shapes import concepts, is_age, is_numeric
+from satir.trials.grammar.study import Study
+from satir.trials.grammar.terms import NAMES, Cue, having, spell
+from satir.trials.grammar.tree import (
+    Attached,
+    Join,
+    Joined,
+    Link,
+    Node,
+    Phrase,
+    Read,
+    terms_in,
+)
+
+
+def spelled_out(
+    node: Attached, head: Formula, tail: Formula, read: Read, study: Study, demanded: bool
+) -> Formula:
+    if not is_formal(head):
+        return _defined_by(node, head, tail, demanded)
+    if node.link is Link.COLON and is_population(terms_in(node.head)) and not _is_choice(node.tail):
+        return implies(read(node.head, False) or head, tail) if demanded else all_of(head, tail)
+    if is_numeric(head) and not (is_age(head) and node.link is not Link.ASIDE):
+        return _limit_with_note(node, head, tail, demanded)
+    if not is_formal(tail):
+        return any_of(head, tail) if node.link is Link.EXAMPLE and demanded else _noted(node, head)
+    classes = set(concepts(head))
+    if node.link is Link.ASIDE and isinstance(tail, Has) and tail.concept in classes and not tail.qualifiers:
+        return head
+    kinds = any(not classes.isdisjoint(study.terminology.ancestors(concept)) for concept in concepts(tail))
+    if not demanded:
+        return _barred(node, head, tail, kinds)
+    if node.link is Link.COLON and not kinds and _is_a_label(node) and not any(map(study.is_about, classes)):
+        return implies(read(node.head, False) or head, tail)
+    return _demanded(node, head, tail, kinds)
+
+
+def _demanded(node: Attached, head: Formula, tail: Formula, kinds: bool) -> Formula:
+    if node.link is Link.EXAMPLE and not is_numeric(tail):
+        return any_of(head, tail)
+    affirmed = any(holds for atom, holds in literals(head) if isinstance(atom, Has))
+    telling = node.link is not Link.ASIDE or (affirmed and (kinds or is_numeric(tail)))
+    return all_of(head, tail if telling else Opaque(node.words))
+
+
+def _barred(node: Attached, head: Formula, tail: Formula, kinds: bool) -> Formula:
+    """`kinds` tells whether the tail names kinds of what the head names."""
+    if node.link is Link.EXAMPLE:
+        # Examples with limits of their own show that the class is not meant whole.
+        restricted = having(terms_in(node.tail), Cue.TIME, Cue.NUMBER, Cue.QUALIFIER, Cue.JUDGEMENT)
+        return any_of(all_of(head, Opaque(node.words)) if restricted else head, tail)
+    defining = is_numeric(tail) and not is_age(tail) and concepts(head) and isinstance(node.head, Phrase)
+    if not (defining or kinds) or having(terms_in(node.head), Cue.UNREAD):
+        return between(all_of(head, tail), any_of(head, tail), node.words)
+    if node.link is Link.COLON and not kinds and not isinstance(node.tail, Joined):
+        return between(all_of(head, tail), tail, spell(terms_in(node.head)))
+    return any_of(tail, all_of(head, Opaque(node.words)))
+
+
+def _is_a_label(node: Attached) -> bool:
+    """Whether the words before a colon may say whom the rest is for, as in "Gilbert syndrome: bilirubin below 3"."""
+    words = [term.text.lower() for term in terms_in(node.head)]
+    return not _is_choice(node.tail) and not any(
+        word.startswith(("diagnos", "clinical", "confirm")) for word in words
+    )
+
+
+def _is_choice(node: Node) -> bool:
+    return isinstance(node, Joined) and node.listed and node.join is Join.ANY
+
+
+def _noted(node: Attached, head: Formula) -> Formula:
+    """A head with words after it that were not read."""
+    if node.link is Link.EXAMPLE and not having(terms_in(node.tail), Cue.TIME, Cue.NUMBER, Cue.JUDGEMENT):
+        return head
+    return all_of(head, Opaque(node.words))
+
+
+def _defined_by(node: Attached, head: Formula, tail: Formula, demanded: bool) -> Formula:
+    """The head names no concept, so the tail is all that can be tested."""
+    terms = terms_in(node.head)
+    if isinstance(head, Waived) or not is_formal(tail):
+        return head if isinstance(head, Waived) else Opaque(f"{spell(terms)} {node.words}".strip())
+    plain = not having(terms, Cue.UNREAD, Cue.HEAD, Cue.NUMBER)
+    measured = is_numeric(tail) and bool(having(terms, Cue.ADEQUACY, Cue.DISEASE, Cue.HEAD))
+    if node.link is Link.EXAMPLE and not (demanded and measured):
+        return any_of(head, tail)
+    counted = isinstance(node.tail, Joined) and node.tail.listed and node.tail.join in (Join.ANY, Join.ALL)
+    if plain or measured or node.link is Link.DEFINED or (counted and node.link is Link.COLON and demanded):
+        return tail
+    if not demanded and having(terms, Cue.DISEASE, Cue.TREATMENT) and not is_numeric(tail):
+        return any_of(tail, head)
+    return softened(tail, spell(terms), demanded)
+
+
+def _limit_with_note(node: Attached, head: Formula, tail: Formula, demanded: bool) -> Formula:
+    """A limit with words after it, which may relax it: "(5 times in liver disease)"."""
+    terms = terms_in(node.tail)
+    relaxing = having(terms, Cue.NUMBER, Cue.TIME) or any(term.cue in NAMES for term in terms)
+    if not demanded:
+        return all_of(head, Opaque(node.words))
+    if not relaxing:
+        return head if not having(terms, Cue.UNREAD) else all_of(head, Opaque(node.words))
+    looser = [atom for atom, _ in literals(tail) if isinstance(atom, Within)]
+    return any_of(head, all_of(Opaque(node.words), any_of(*looser)) if looser else Opaque(node.words))

@@ -1,0 +1,65 @@
+"""Constructions that no cue announces, told from the terms around them."""
+
+from dataclasses import replace
+
+from satir.language import Quantity, Time, Timing, days
+from satir.logic.intervals import Window
+from satir.terminology import Kind
+from satir.trials.grammar.coordination import (
+    is_fresh,
+    is_substantial,
+    is_treatment,
+    kind_of,
+)
+from satir.trials.grammar.lexicon import WORDS
+from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, having
+
+
+def washout(terms: Terms, at: int, own: Terms) -> Term | None:
+    """For "at least 4 weeks since" a treatment, the time in which there must have been none."""
+    time = terms[at].lexeme
+    if not isinstance(time, Time) or time.timing is not Timing.BEYOND or time.link in ("", "of", "before"):
+        return None
+    following = terms[at + 1 : at + 8]
+    started = any(term.text.lower().startswith(("start", "initiat", "begin", "first")) for term in following)
+    if is_substantial(own) or not is_treatment(following) or started:
+        return None
+    recent = replace(time, timing=Timing.WITHIN, window=Window(0.0, time.window.near), link="")
+    return replace(terms[at], lexeme=recent)
+
+
+def starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
+    """Whether a verb begins a second fact about the patient: "HIV-positive patients receiving chemotherapy"."""
+    if terms[at].text.lower() not in WORDS["on_treatment"] or having(own, Cue.RELATION):
+        return False
+    treated = any(kind_of(term) in (Kind.DRUG, Kind.PROCEDURE) for term in terms[at + 1 : at + 5])
+    return treated and any(
+        kind_of(term) is Kind.CONDITION or term.cue in (Cue.CONCEPT, Cue.NUMBER) for term in own
+    )
+
+
+def inlined_terms(aside: Term, phrase: Terms) -> Terms:
+    """An aside's terms, if they read as part of the phrase around it: a time, a sex, or its only number."""
+    inner = [term for term in aside.inner if term.cue not in SILENT]
+    cues = {term.cue for term in inner}
+    timed = bool(having(phrase, Cue.TIME))
+    if timed and len(inner) == 1 and isinstance(inner[0].lexeme, Quantity) and days(inner[0].lexeme):
+        return [replace(inner[0], cue=Cue.FILLER)]
+    if cues <= {Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.GUARD, Cue.QUALIFIER}:
+        return inner
+    numbered = bool(having(phrase, Cue.NUMBER))
+    if len(inner) == 1 and inner[0].value.startswith("SATIR:") and numbered:
+        return [replace(inner[0], cue=Cue.GUARD)]
+    if cues == {Cue.NUMBER} and len(inner) == 1 and (numbered or not is_fresh(inner)):
+        return [replace(inner[0], value="restated")] if numbered else inner
+    return ()
+
+
+def condition_end(terms: Terms) -> int | None:
+    """Where a leading condition ends: at a colon or a comma, but not at one inside a list such as "if A, B or C,"."""
+    for at, term in enumerate(terms):
+        after = [other.cue for other in terms[at + 1 : at + 3]]
+        listing = after[:1] == [Cue.OR] or after in ([Cue.HEAD, Cue.COMMA], [Cue.HEAD, Cue.OR])
+        if term.cue in (Cue.COLON, Cue.LIST) or (term.cue is Cue.COMMA and not listing):
+            return at
+    return None

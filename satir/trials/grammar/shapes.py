@@ -1,0 +1,24 @@
+"""Questions about what kinds of atom a formula holds."""
+
+from satir.logic.atoms import AGE, FEMALE, MALE, Has, Opaque, Relation, Within
+from satir.logic.formulas import Formula, literals
+
+
+def is_numeric(formula: Formula) -> bool:
+    atoms = [atom for atom, _ in literals(formula)]
+    return any(isinstance(atom, Within) for atom in atoms) and not concepts(formula)
+
+
+def is_age(formula: Formula) -> bool:
+    return any(isinstance(atom, Within) and atom.measure.concept == AGE for atom, _ in literals(formula))
+
+
+def concepts(formula: Formula) -> list[str]:
+    atoms = (atom for atom, _ in literals(formula) if isinstance(atom, Has))
+    return [
+        a.concept for a in atoms if a.concept not in (FEMALE, MALE) and a.relation is not Relation.BIOMARKER
+    ]
+
+
+def has_opaque(formula: Formula) -> bool:
+    return any(isinstance(atom, Opaque) for atom, _ in literals(formula))

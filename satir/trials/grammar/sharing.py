@@ -1,0 +1,173 @@
+"""What the items of one list share: a prefix, a suffix, a name or a limit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from satir.language import Biomarker, Grade
+from satir.trials.grammar.coordination import is_substantial, is_treatment, kind_of
+from satir.trials.grammar.lending import (
+    GROUPS,
+    MAX_LENT,
+    WHEN,
+    is_bare_number,
+    is_limit,
+    last_time,
+    lend,
+    measures_in,
+    purpose_of,
+    restrictions_of,
+    supply,
+)
+from satir.trials.grammar.lexicon import WORDS
+from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, having
+from satir.trials.grammar.tree import (
+    Attached,
+    Join,
+    Negated,
+    Node,
+    Phrase,
+    main_phrase,
+)
+
+
+def shared(parts: Sequence[Node], join: Join) -> list[Node]:
+    return _shared_backward(_shared_forward(_completed(list(parts))), join)
+
+
+def _completed(parts: list[Node]) -> list[Node]:
+    """Supply what is left out: the name after "acute or", the limit after "AST or", the measure before "> 35"."""
+    for at in reversed(range(len(parts) - 1)):
+        after = main_phrase(parts[at + 1]).terms[: 4 * MAX_LENT]
+        named = next((i for i, term in enumerate(after) if is_substantial([term])), len(after))
+        if _is_modifier(main_phrase(parts[at]).terms) and isinstance(parts[at], Phrase):
+            parts[at] = supply(parts[at], after[named:], _is_modifier, before=False)
+        if measures_in(after) and (numbers := having(after, Cue.NUMBER, Cue.GUARD)):
+            limited = supply(
+                parts[at], numbers, lambda t: bool(measures_in(t)) and not is_limit(t), before=False
+            )
+            parts[at] = parts[at] if limited == parts[at] else _in_place_of(parts[at + 1], limited)
+    for at in range(1, len(parts)):
+        earlier = main_phrase(parts[at - 1], last=True).terms
+        parts[at] = supply(parts[at], measures_in(earlier)[-1:], is_bare_number, before=True)
+        names = having(earlier, *NAMES, Cue.UNREAD)[:MAX_LENT]
+        parts[at] = supply(parts[at], names, _is_modifier, before=True)
+    return parts
+
+
+def _is_modifier(terms: Terms) -> bool:
+    general = having(terms, Cue.TREATMENT) and having(terms, Cue.RELATION)
+    return not is_substantial(terms) and not general and any(term.cue not in SILENT for term in terms)
+
+
+def _in_place_of(node: Node, head: Node) -> Node:
+    """Give a head all that is attached to another: a shared limit comes with its exceptions."""
+    return replace(node, head=_in_place_of(node.head, head)) if isinstance(node, Attached) else head
+
+
+def _shared_forward(parts: list[Node]) -> list[Node]:
+    for at in range(1, len(parts)):
+        receiver = main_phrase(parts[at]).terms
+        if not _starts_anew(receiver) and not isinstance(parts[at - 1], Negated):
+            donor = main_phrase(parts[at - 1], last=True).terms
+            parts[at] = lend(parts[at], [*_prefix(donor, receiver), *_adjective(donor, receiver)])
+    return parts
+
+
+def _prefix(terms: Terms, receiver: Terms) -> list[Term]:
+    """What stands before a phrase's last name, and could stand before the next one as well."""
+    heads = [at for at, term in enumerate(terms) if term.cue in NAMES]
+    governed = max((at for at, term in enumerate(terms) if term.cue is Cue.PREPOSITION), default=0)
+    if not heads:
+        return [
+            term
+            for at, term in enumerate(terms)
+            if term.cue in GROUPS
+            and (at < governed or term.cue not in (Cue.UNREAD, Cue.WAIVED, Cue.TREATMENT))
+            if term.cue is not Cue.TIME or at == 0 or term.lent
+        ]
+    own = having(receiver, Cue.HEAD)
+    alike = len(own) == 1 and kind_of(own[0]) is kind_of(terms[heads[-1]])
+    parallel = alike or (len(own) == 1 and is_treatment(own) and is_treatment([terms[heads[-1]]]))
+    return [
+        # A stage may not hold of the next disease ("stage I-III cancer or DCIS"), so it is lent as a question.
+        replace(term, cue=Cue.UNREAD, lexeme=None) if isinstance(term.lexeme, Grade | Biomarker) else term
+        for at, term in enumerate(terms[: heads[-1]])
+        if (term.cue in GROUPS and (term.cue is not Cue.UNREAD or at < governed or parallel or term.lent))
+        or (term.cue is Cue.HEAD and parallel)
+    ]
+
+
+def _adjective(donor: Terms, receiver: Terms) -> list[Term]:
+    """The first word of a name, if the bare noun after it may share it: "ocular surgery or trauma"."""
+    names, own = having(donor, Cue.HEAD), receiver[:1]
+    if not names or not own or own[0].text.lower() not in WORDS["needs_site"] or " " not in names[-1].text:
+        return []
+    return [replace(names[-1], cue=Cue.UNREAD, text=names[-1].text.rpartition(" ")[0], lexeme=None)]
+
+
+def _starts_anew(terms: Terms) -> bool:
+    return next((term.cue for term in terms if not term.lent), None) in (Cue.PERSON, Cue.PAST, Cue.VERB)
+
+
+def _shared_backward(parts: list[Node], join: Join) -> list[Node]:
+    tail: list[Term] = []
+    for at in reversed(range(len(parts) - 1)):
+        donor, receiver = main_phrase(parts[at + 1]).terms, main_phrase(parts[at], last=True).terms
+        tail = restrictions_of(parts[at + 1]) or tail
+        if tail and tail[0].value == "aside" and len(parts) > 2:
+            tail = []
+        everywhere = bool(tail) and tail[0].value == "shared"
+        if not everywhere and (_starts_anew(donor) or isinstance(parts[at], Attached)):
+            tail = []
+        if isinstance(parts[at + 1], Negated):
+            continue
+        suffix = _suffix(donor, receiver)
+        if _starts_anew(donor) and _starts_anew(receiver):
+            suffix = having(suffix, Cue.TIME)
+        lent = suffix or last_time(parts[at + 1])
+        parts[at] = lend(
+            parts[at],
+            [
+                *lent,
+                *(
+                    tail
+                    if not is_limit(receiver) or (join is Join.ANY and _is_another_limit(donor, receiver))
+                    else []
+                ),
+            ],
+            before=False,
+        )
+    return parts
+
+
+def _suffix(terms: Terms, receiver: Terms) -> list[Term]:
+    """What stands after a phrase's first name, and could stand after the one before it as well."""
+    start = next((at for at, term in enumerate(terms) if term.cue in NAMES), None)
+    if is_treatment(receiver) and (purpose := purpose_of(terms)):
+        return having(terms, Cue.TIME, Cue.FUTURE) if purpose_of(receiver) else purpose
+    if start is None:
+        anchored = bool(having(terms, Cue.UNREAD)) and not having(terms, Cue.NUMBER)
+        return having(terms, Cue.TIME, Cue.FUTURE) + (having(terms[-1:], Cue.RELATION) if anchored else [])
+    names = having(receiver, Cue.HEAD)
+    kind = kind_of(terms[start])
+    alike = (
+        len(names) == 1 and kind is not None and kind_of(names[0]) is kind and not _has_own_suffix(receiver)
+    )
+    parallel = (alike or (is_treatment(receiver) and is_treatment(terms))) and not is_limit(terms)
+    return [
+        term if term.cue in GROUPS else replace(term, cue=Cue.UNREAD, lexeme=None)
+        for term in terms[start + 1 :]
+        if term.cue in WHEN or (parallel and (term.cue in GROUPS or term.cue in (Cue.HEAD, Cue.NUMBER)))
+    ]
+
+
+def _has_own_suffix(terms: Terms) -> bool:
+    """Whether a result or "current" sets the item apart from the next: "HBsAg positive or hepatitis C antibody"."""
+    own = [term for term in terms if not term.lent and term.cue not in SILENT]
+    return bool(own) and (bool(having(own, Cue.POSITIVE)) or (own[0].cue is Cue.CURRENT and len(own) == 2))
+
+
+def _is_another_limit(terms: Terms, other: Terms) -> bool:
+    """Whether two limits are on different measures, and so are not a rule and its exception."""
+    named = [{term.text for term in measures_in(each)} for each in (terms, other)]
+    return is_limit(terms) and named[0].isdisjoint(named[1])
