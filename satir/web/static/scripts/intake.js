@@ -59,6 +59,7 @@ async function newPatient() {
   clearRecord();
   for (const id of ["list", "next", "answers", "recommendation", "patients"]) fill(byId(id));
   for (const id of ["intake", "add-fact"]) byId(id).reset();
+  byId("look-up").value = "";
   showIntake(true);
 }
 

@@ -94,4 +94,7 @@ export function show(view) {
 export const hasWork = (chart) => chart.answers.length > 0 || chart.reviews.size > 0;
 
 export const forget = () =>
-  inTurn(() => Object.assign(session, { charts: [], chart: null, result: null, shown: [], before: new Map() }));
+  inTurn(() => {
+    Object.assign(session, { charts: [], chart: null, result: null, shown: [], before: new Map(), opened: new Map() });
+    session.options.trials = [];
+  });

@@ -63,7 +63,7 @@ function criterion(match, each) {
       el("p.stated", el("span.text", each.text), question?.critical && el("span.tag", "critical"), quotes(each.evidence)),
       each.needs && line("Needs", each.needs),
       each.answers.map((answer) => line("Your answer", capital(answer))),
-      assumptions.map(({ text, evidence, against }) => line(against ? "Assumed, against" : "Assumed", text, " ", quotes(evidence))),
+      assumptions.map(({ text, evidence, against }) => line("Assumed", against ? el("strong", text) : text, " ", quotes(evidence))),
       each.remark && line("Note", each.remark)),
     el("div.reply", own ? [el("span.small.muted", prompt(each.side)), answerControls(question)] : overrule(match, each)),
     // A fact's question may run against the criterion's wording ("No prior surgery"), so its controls stay beside it.
