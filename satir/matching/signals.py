@@ -7,11 +7,11 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from satir.search.document import STEP_WEIGHT, STEPS_UP, about, under
+from satir.search.document import about, above, under
 from satir.search.encoder import Encoder
 from satir.search.words import stems
 from satir.store.snapshot import Snapshot
-from satir.terminology import Terminology, Trait
+from satir.terminology import Terminology
 from satir.trials.reading import Aim
 
 Scores = NDArray[np.float32]
@@ -70,11 +70,8 @@ class Searches:
     def _target_terms(self, concepts: Mapping[str, float], aims: Sequence[Aim]) -> dict[str, float]:
         reached: dict[str, float] = {}
         for given, weight in concepts.items():
-            for concept, steps in self._terminology.broader(given).items():
-                if not steps or (
-                    steps <= STEPS_UP and not self._terminology.has_trait(concept, Trait.GENERIC)
-                ):
-                    reached[concept] = max(weight * STEP_WEIGHT**steps, reached.get(concept, 0.0))
+            for concept, closeness in {given: 1.0, **above(given, self._terminology)}.items():
+                reached[concept] = max(weight * closeness, reached.get(concept, 0.0))
         terms = {}
         for concept, weight in reached.items():
             if count := sum(

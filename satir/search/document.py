@@ -12,8 +12,8 @@ from satir.trials.reading import Aim, Cohort, Reading, Side, Target
 from satir.trials.trial import Trial
 
 TRIAL_TOKENS = 96
-STEPS_UP = 4
-STEP_WEIGHT = 0.8
+_STEPS_UP = 4
+_STEP_WEIGHT = 0.8
 UNREAD = "unread"  # Weighs a trial by how many of its inclusions ask for something that was not understood.
 _USUAL_UNREAD = 3
 _MAIN = 0.8
@@ -32,6 +32,20 @@ def under(aim: Aim, concept: str) -> str:
 def share(concept: str) -> str:
     """The term that weighs a trial by how much of what it is mainly about this concept is."""
     return f"share={concept}"
+
+
+def above(concept: str, terminology: Terminology) -> dict[str, float]:
+    """The wider concepts that still say something of this one, each with its closeness.
+
+    Broader-than edges are followed for one step only: two lead from glaucoma to hypertension.
+    """
+    kinds = terminology.ancestors(concept)
+    return {
+        wider: _STEP_WEIGHT**steps
+        for wider, steps in terminology.broader(concept).items()
+        if 0 < steps <= (_STEPS_UP if wider in kinds else 1)
+        and not terminology.has_trait(wider, Trait.GENERIC)
+    }
 
 
 def word_counts(trial: Trial, reading: Reading) -> Counter[str]:
@@ -68,9 +82,8 @@ def _target_terms(targets: Sequence[Target], terminology: Terminology) -> Iterat
     yield from ((share(concept), 1 / len(main)) for concept in main)
     for target in targets:
         yield about(target.aim, target.concept), target.weight
-        for concept, steps in terminology.broader(target.concept).items():
-            if 0 < steps <= STEPS_UP and not terminology.has_trait(concept, Trait.GENERIC):
-                yield under(target.aim, concept), target.weight * STEP_WEIGHT**steps
+        for concept, closeness in above(target.concept, terminology).items():
+            yield under(target.aim, concept), target.weight * closeness
 
 
 def _unread(reading: Reading) -> float:

@@ -33,6 +33,7 @@ class Draft:
         self._open_old()
         self._open_stage()
         self.meta = database.read_meta(connection, "old")
+        self.has_work = bool(connection.execute("SELECT 1 FROM stage.compilations LIMIT 1").fetchall())
 
     def digests(self) -> dict[str, str]:
         """Of each record in the index as it stands."""
@@ -48,6 +49,7 @@ class Draft:
         for table, values in merged.items():
             self._insert(table, values)
         self._connection.commit()
+        self.has_work |= "compilations" in merged
 
     def unstage_records(self, ids: Sequence[str]) -> None:
         self._delete(("trials", "sites"), ids)
@@ -149,7 +151,7 @@ class Draft:
 
 @contextmanager
 def draft(path: Path) -> Iterator[Draft]:
-    """Hold the index's one writer's lock. The staged work is cleared only if the block succeeds."""
+    """Hold the index's one writer's lock. Staged compilations are kept unless the block succeeds."""
     path = path.resolve() if path.is_symlink() else path
     work = Path(f"{path}.work")
     try:
@@ -160,9 +162,14 @@ def draft(path: Path) -> Iterator[Draft]:
             stack.callback(_clear_scratch, work)
             settings = {"memory_limit": _MEMORY, "temp_directory": str(work / "spill")}
             connection = stack.enter_context(database.connect(preserve_insertion_order=False, **settings))
-            yield Draft(path, work, connection)
-            connection.close()
-            shutil.rmtree(work)
+            next_index = Draft(path, work, connection)
+            try:
+                yield next_index
+                next_index.has_work = False
+            finally:
+                if not next_index.has_work:
+                    connection.close()
+                    shutil.rmtree(work)
     except Timeout as error:
         raise SatirError(
             f"{path}: another process is writing this index. Try again when it has finished."
