@@ -1,0 +1,94 @@
+import pytest
+
+import satir
+from tests.indexes import study, write
+
+STUDIES = [
+    study(
+        1, include=["Hemoglobin > 12 g/dL", "Marrow in good order"], exclude=["Current use of anticoagulants"]
+    ),
+    study(2, include=["Psoriasis"], exclude=["Hypertension"]),
+]
+
+
+@pytest.fixture
+def corrected(tmp_path):
+    db = tmp_path / "index.duckdb"
+
+    def index(text=None, studies=STUDIES):
+        if text is not None:
+            (tmp_path / "fixes.toml").write_text(text, encoding="utf-8")
+        options = {} if text is None else {"corrections": tmp_path / "fixes.toml"}
+        return satir.index(write(tmp_path / "trials.jsonl", studies), db=db, encoder="none", **options)
+
+    def check(note, trial="T1"):
+        [match] = satir.match(f"A 50-year-old man with asthma. {note}", db=db, trials=trial).matches
+        return match.verdict, " ".join(each.remark or "" for each in match.criteria)
+
+    index.check = check
+    return index
+
+
+def fix(text, change):
+    return f'[[requirement]]\ntrial = "T1"\ntext = "{text}"\n{change}\n'
+
+
+def test_a_waiver_shows_and_survives_re_indexing(corrected):
+    corrected()
+    assert corrected.check("Hb 9 g/dL.")[0] == "ineligible"
+    assert corrected(fix("hemoglobin > 12 g/dL.", 'waive = true\nwhy = "amendment 2"')).compiled == 1
+    corrected(studies=[study(3), *STUDIES])
+    verdict, remarks = corrected.check("Hb 9 g/dL.")
+    assert verdict == "possible"
+    assert "waived (amendment 2)" in remarks
+
+
+def test_a_reading_is_replaced(corrected):
+    corrected(fix("Marrow in good order", 'read_as = "Platelets >= 100 x 10^9/L"'))
+    assert corrected.check("Platelets 50 x 10^9/L.")[0] == "ineligible"
+    assert corrected.check("Platelets 150 x 10^9/L.")[0] == "possible"
+
+
+def test_a_correction_to_a_changed_criterion_is_reported_and_not_applied(corrected):
+    assert corrected(fix("Hemoglobin > 12 g/dL", "waive = true")).index.unapplied_corrections == []
+    [report] = corrected(studies=[study(1, include=["Hemoglobin > 11 g/dL"])]).index.unapplied_corrections
+    assert "not applied" in report
+    assert corrected.check("Hb 9 g/dL.")[0] == "ineligible"
+
+
+def test_a_new_drug_with_its_class(corrected):
+    corrected(
+        '[[alias]]\ntext = "Novaxaban"\nconcept = "novaxaban"\nkind = "drug"\n'
+        '[[edge]]\nconcept = "novaxaban"\nis_a = "anticoagulant"\n'
+    )
+    verdict, remarks = corrected.check("He takes Novaxaban.")
+    assert verdict == "ineligible"
+    assert "novaxaban is a kind of anticoagulant" in remarks
+
+
+def test_an_alias_and_salience(corrected):
+    corrected(
+        '[[alias]]\ntext = "high pressure trouble"\nconcept = "hypertension"\n[[salience]]\nconcept = "psoriasis"\nsalient = true'
+    )
+    verdict, remarks = corrected.check("He has high pressure trouble.", "T2")
+    assert verdict == "ineligible"
+    assert "means hypertension" in remarks
+    verdict, remarks = corrected.check("", "T2")
+    assert verdict == "unlikely"
+    assert "would mention psoriasis" in remarks
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[[alias]\n", "not valid TOML.*line 1"),
+        ("format = 2", "format 2"),
+        ('[[alias]]\ntext = "x"\nconcept = "no such thing"', "alias 1: the terminology has no concept"),
+        ('[[aliases]]\ntext = "x"', "aliases: unknown key"),
+        ('[[edge]]\nconcept = "cancer"\nis_a = "melanoma"', "already a kind of"),
+        (fix("x", 'waive = true\nread_as = "y"'), "requirement 1: give one of"),
+    ],
+)
+def test_a_bad_file_is_refused(corrected, text, message):
+    with pytest.raises(satir.SatirError, match=message):
+        corrected(text)
