@@ -110,8 +110,8 @@ def measure(folder: Path, model: str, concepts: int, queries: int, seed: int) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", default=SAPBERT)
-    parser.add_argument("--concepts", type=int, default=25_000)
-    parser.add_argument("--queries", type=int, default=2000)
+    parser.add_argument("--concepts", type=int, default=6000)
+    parser.add_argument("--queries", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     with tempfile.TemporaryDirectory() as folder:
         print(json.dumps(measure(Path(folder), **vars(parser.parse_args())), indent=1))

@@ -20,7 +20,7 @@ from satir.terminology.terminology import Terminology
 
 Progress = Callable[[str, int, int | None], None]
 
-# `python -m benchmarks.linker` gives the precision at each threshold.
+# Where about four links in five are exact in `python -m benchmarks.linker`, with all-MiniLM-L6-v2.
 THRESHOLD = 0.9
 _CHUNK = 4096
 _EXHAUSTIVE_UP_TO = 50_000
@@ -87,7 +87,7 @@ def linkable_terms(terminology: Terminology) -> list[tuple[str, str]]:
 
 
 def build_index(chunks: Sequence[NDArray[Any]], progress: Progress) -> Any:
-    """A small index is searched whole, at 16 bits a number. A large one is clustered, at 4 bits."""
+    """A small index is searched whole, at 16 bits a number. A large one is clustered, at 6 bits."""
     import faiss
 
     total, width = sum(map(len, chunks)), chunks[0].shape[1]
@@ -96,7 +96,7 @@ def build_index(chunks: Sequence[NDArray[Any]], progress: Progress) -> Any:
     else:
         progress("Clustering", 0, None)
         lists = 2 * math.isqrt(total)
-        index = faiss.index_factory(width, f"IVF{lists},SQ4", faiss.METRIC_INNER_PRODUCT)
+        index = faiss.index_factory(width, f"IVF{lists},SQ6", faiss.METRIC_INNER_PRODUCT)
         stride = max(1, total // (lists * _TRAINING_PER_LIST))
         index.train(np.concatenate([chunk[::stride] for chunk in chunks], dtype=np.float32))
         faiss.extract_index_ivf(index).nprobe = _LISTS_SEARCHED

@@ -131,9 +131,9 @@ def test_a_large_index_is_compressed_and_still_finds(monkeypatch):
     faiss.normalize_L2(vectors)
     stored = faiss.serialize_index(builder.build_index(np.split(vectors, 4), lambda *_: None))
     scores, places = faiss.deserialize_index(stored).search(vectors[::40], 1)
-    assert stored.nbytes < vectors.nbytes / 5
+    assert stored.nbytes < vectors.nbytes / 4
     assert places.ravel().tolist() == list(range(0, 8000, 40))
-    assert abs(scores - 1).max() < 0.06
+    assert abs(scores - 1).max() < 0.02
 
 
 def test_missing_stale_newer_and_damaged_embeddings_are_named(small, model):
