@@ -9,9 +9,14 @@ from satir.trials.grammar.facts import TREATMENTS, facts, graded
 from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.limits import LINES, age_group, limits
 from satir.trials.grammar.study import Study
-from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, first, having, spell
+from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, first, spell
 from satir.trials.grammar.words import Words
 
+_TELLING = NAMES | {
+    Cue.NUMBER,
+    Cue.QUALIFIER,
+    Cue.TREATMENT,
+}  # A phrase with none of these yields no formal atom.
 _FRESH_DAYS = 93
 _CIRCUMSTANCES = ("on", "at", "by", "per")
 
@@ -23,12 +28,16 @@ def read_phrase(terms: Terms, study: Study, demanded: bool) -> Formula | None:
     """
     if all(term.cue in SILENT or term.lent for term in terms):
         return None
-    text = spell(terms)
-    if having(terms, Cue.WAIVED):
-        return Waived(text)
-    if having(terms, Cue.FUTURE) and not having(terms, Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.CONCEPT):
-        return Opaque(text) if demanded else Waived(text)
-    measured, unused = limits(terms, study, demanded)
+    cues = {term.cue for term in terms}
+    if Cue.WAIVED in cues:
+        return Waived(spell(terms))
+    if Cue.FUTURE in cues and cues.isdisjoint((Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.CONCEPT)):
+        return Opaque(spell(terms)) if demanded else Waived(spell(terms))
+    if cues.isdisjoint(_TELLING):
+        return Opaque(spell(terms))
+    measured, unused = (
+        limits(terms, study, demanded) if cues & {Cue.NUMBER, Cue.ADEQUACY} else ([], list(terms))
+    )
     words = Words.of(terms, unused)
     guards = words.take(Cue.GUARD)
     parts = [_counted(limit, words, study, demanded) for limit in measured]
@@ -43,10 +52,12 @@ def read_phrase(terms: Terms, study: Study, demanded: bool) -> Formula | None:
         parts += facts(words, study, demanded)
     variants = words.take(Cue.VARIANT) if numeric else []
     if not parts or (words.left and demanded and _changes_the_sense(words, numeric)):
-        return Opaque(text)
+        return Opaque(spell(terms))
     if variants:
         parts = [_if_so_measured(all_of(*parts), spell(variants), demanded)]
-    formula = all_of(*parts, *([_question(words, demanded)] if words.left else []))
+    if words.left:
+        parts.append(_question(words, demanded))
+    formula = all_of(*parts) if len(parts) > 1 else parts[0]
     if guards:
         sex = Has(Relation.FINDING, guards[0].value)
         return implies(sex, formula) if demanded else all_of(sex, formula)

@@ -8,7 +8,7 @@ from satir.logic.atoms import Opaque, Relation
 from satir.logic.formulas import AtLeast, any_of
 from satir.trials.grammar.doubt import is_formal, softened
 from satir.trials.grammar.headings import Label
-from satir.trials.grammar.reconciliation import demanded, reconcile
+from satir.trials.grammar.reconciliation import reconcile
 from satir.trials.grammar.requirements import Draft, with_formula
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, having
@@ -83,7 +83,7 @@ def _is_healthy(drafts: Sequence[Draft], study: Study, trial: Trial) -> bool:
     asking = [draft for draft in inclusions if having(draft.terms, Cue.HEALTHY)]
     if trial.healthy_volunteers is False or not asking:
         return False
-    if any(study.is_about(atom.concept) for draft in inclusions for atom in demanded(draft)):
+    if any(study.is_about(atom.concept) for draft in inclusions for atom in draft.demanded):
         return False
     texts = [draft.requirement.text.lower() for draft in asking]
     return not any(
@@ -95,7 +95,7 @@ def _classed(draft: Draft, study: Study) -> Requirement:
     """Mark an inclusion that names the disease under study as one that the note must bear out."""
     named = [
         atom
-        for atom in demanded(draft)
+        for atom in draft.demanded
         if atom.relation in (Relation.FINDING, Relation.SUSPICION) and study.is_about(atom.concept)
     ]
     stand_ins = tuple(
@@ -120,7 +120,7 @@ def _with_implicit_controls(drafts: Sequence[Draft], study: Study) -> Sequence[D
     """Part "Patients with asthma" from "Healthy volunteers" where one unlabelled list has both."""
     if any(draft.item.cohorts for draft in drafts):
         return drafts
-    ill = {id(d) for d in drafts if any(study.is_about(atom.concept) for atom in demanded(d))}
+    ill = {id(d) for d in drafts if any(study.is_about(atom.concept) for atom in d.demanded)}
     well = {id(d) for d in drafts if id(d) not in ill and _CONTROLS.match(d.requirement.text)}
     if not ill or not any(id(d) in well and d.requirement.side is Side.INCLUSION for d in drafts):
         return drafts

@@ -1,7 +1,6 @@
 """How far a link or a denial reaches in a list, and how the list's items group."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from satir.language.lexemes import Grade, Mention, Quantity
 from satir.logic.atoms import FEMALE, MALE
@@ -96,7 +95,7 @@ def is_pause(terms: Terms, at: int, own: Terms) -> bool:
 
 def scope_end(terms: Terms, at: int, host: Terms, cue: Cue) -> int:
     """Where the reach of the link, denial or block at `at` ends: a separator, or the end of the terms."""
-    link = replace(terms[at], cue=cue)
+    link = terms[at]._replace(cue=cue)
     start = at + 1
     for end in range(at + 1, len(terms)):
         if terms[end].cue not in SEPARATORS:

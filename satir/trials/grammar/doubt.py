@@ -1,7 +1,7 @@
 """Formulas for what was not read for certain."""
 
 from satir.logic.atoms import Opaque, Waived
-from satir.logic.formulas import AtLeast, Formula, Not, all_of, any_of, at_least, literals, negate
+from satir.logic.formulas import AtLeast, Formula, Not, all_of, any_of, at_least, negate
 
 
 def between(strict: Formula, loose: Formula, words: str) -> Formula:
@@ -29,7 +29,8 @@ def tidy(formula: Formula) -> Formula:
         return negate(tidy(formula.part))
     if not isinstance(formula, AtLeast):
         return formula
-    formula = at_least(formula.count, map(tidy, formula.parts))
+    if any(isinstance(part, AtLeast | Not) for part in formula.parts):
+        formula = at_least(formula.count, map(tidy, formula.parts))
     if not isinstance(formula, AtLeast) or 1 < formula.count < len(formula.parts):
         return formula
     unread = [part for part in formula.parts if isinstance(part, Opaque)]
@@ -53,4 +54,6 @@ def softened(formula: Formula, words: str, demanded: bool) -> Formula:
 
 def is_formal(formula: Formula) -> bool:
     """Whether any fact could bear on it."""
-    return any(not isinstance(atom, Opaque | Waived) for atom, _ in literals(formula))
+    if isinstance(formula, AtLeast):
+        return any(map(is_formal, formula.parts))
+    return is_formal(formula.part) if isinstance(formula, Not) else not isinstance(formula, Opaque | Waived)

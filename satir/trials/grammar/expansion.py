@@ -85,7 +85,8 @@ def _expand_attached(node: Attached) -> Node:
             measures = []
         tail = supply(tail, measures[-1:], is_bare_number, before=True)
     if node.link in _SPELLING_OUT:
-        tail = each(tail, lambda phrase: _spelled_out(phrase, terms, restrictions_of(head)))
+        restrictions = restrictions_of(head)
+        tail = each(tail, lambda phrase: _spelled_out(phrase, terms, restrictions))
         if node.link is Link.EXAMPLE:
             if (
                 isinstance(tail, Joined)
@@ -134,6 +135,6 @@ def _abstained(phrase: Phrase) -> Phrase:
             return term
         if not re.search(r"(?i)least|minimum|≥|past|last|prior|before|previous", time.text):
             return term
-        return replace(term, lexeme=replace(time, timing=Timing.WITHIN, window=Window(0.0, time.length.low)))
+        return term._replace(lexeme=replace(time, timing=Timing.WITHIN, window=Window(0.0, time.length.low)))
 
     return Phrase(tuple(map(windowed, phrase.terms)))

@@ -77,7 +77,7 @@ def _implied_disease(words: Words, study: Study) -> tuple[Term, Mention] | None:
     others = words.has(Cue.UNREAD, Cue.OTHER, Cue.JUDGEMENT) or len(words.has(Cue.HEAD)) > len(staged)
     if not (staged or coursed or untreated) or others or not study.disease:
         return None
-    term = nouns[0] if nouns else replace([*staged, *untreated][0], lexeme=None, text="the disease")
+    term = nouns[0] if nouns else [*staged, *untreated][0]._replace(lexeme=None, text="the disease")
     return term, Mention(term.start, term.end, term.text, (), study.disease, Kind.CONDITION)
 
 
@@ -102,7 +102,7 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
         Has(relation, mention.concept, time.window or window, qualifiers, approximate=mention.approximate)
         for relation, window in _relations(term, mention, words, naive or time.window is not None, wanted)
     ]
-    parts = [any_of(*options)]
+    parts: list[Formula] = [any_of(*options) if len(options) > 1 else options[0]]
     if time.lasting:
         parts.append(Within(Measure(mention.concept, Aspect.DURATION), time.lasting))
     for stage in words.left[:]:
@@ -114,7 +114,7 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
         parts.append(negate(all_of(treated, Opaque(f"the treatment was for {term.text}", True))))
     if not wanted and study.is_broad(mention.concept) and not qualifiers:
         parts.append(Opaque(f"{term.text} of a kind that matters to the study", presumed=True))
-    formula = all_of(*parts)
+    formula = all_of(*parts) if len(parts) > 1 else parts[0]
     if wanted and treatment and time.lasting and time.lasting.low <= 0:
         formula = any_of(negate(parts[0]), *parts[1:])  # None at all is also less than the limit.
     unmarked = not having(words.terms, Cue.PAST, Cue.TIME, Cue.RELATION, Cue.CURRENT, Cue.NAIVE)

@@ -63,14 +63,14 @@ def each(node: Node, change: Callable[[Phrase], Phrase]) -> Node:
 def lend(node: Node, terms: Terms, before: bool = True) -> Node:
     if len(terms) > MAX_LENT:
         kept = [term for term in terms if term.cue is not Cue.UNREAD][:MAX_LENT]
-        terms = [*kept, replace(terms[0], cue=Cue.UNREAD, lexeme=None)]
+        terms = [*kept, terms[0]._replace(cue=Cue.UNREAD, lexeme=None)]
 
     def take(phrase: Phrase) -> Phrase:
         own = {GROUPS.get(term.cue) for term in phrase.terms} - {"", None}
         if any(isinstance(term.lexeme, Grade) for term in phrase.terms):
             own.add("degree")
         lent = [
-            replace(t, lent=True) for t in terms if GROUPS.get(t.cue) not in own and _fits(t, phrase.terms)
+            t._replace(lent=True) for t in terms if GROUPS.get(t.cue) not in own and _fits(t, phrase.terms)
         ]
         return Phrase((*lent, *phrase.terms) if before else (*phrase.terms, *lent))
 
@@ -146,4 +146,4 @@ def purpose_of(terms: Terms) -> list[Term]:
         ),
         None,
     )
-    return [] if at is None else [replace(term, lent=True) for term in terms[at:]]
+    return [] if at is None else [term._replace(lent=True) for term in terms[at:]]

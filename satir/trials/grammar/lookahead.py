@@ -25,7 +25,7 @@ def washout(terms: Terms, at: int, own: Terms) -> Term | None:
     if is_substantial(own) or not is_treatment(following) or started:
         return None
     recent = replace(time, timing=Timing.WITHIN, window=Window(0.0, time.window.near), link="")
-    return replace(terms[at], lexeme=recent)
+    return terms[at]._replace(lexeme=recent)
 
 
 def starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
@@ -44,14 +44,14 @@ def inlined_terms(aside: Term, phrase: Terms) -> Terms:
     cues = {term.cue for term in inner}
     timed = bool(having(phrase, Cue.TIME))
     if timed and len(inner) == 1 and isinstance(inner[0].lexeme, Quantity) and days(inner[0].lexeme):
-        return [replace(inner[0], cue=Cue.FILLER)]
+        return [inner[0]._replace(cue=Cue.FILLER)]
     if cues <= {Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.GUARD, Cue.QUALIFIER}:
         return inner
     numbered = bool(having(phrase, Cue.NUMBER))
     if len(inner) == 1 and inner[0].value.startswith("SATIR:") and numbered:
-        return [replace(inner[0], cue=Cue.GUARD)]
+        return [inner[0]._replace(cue=Cue.GUARD)]
     if cues == {Cue.NUMBER} and len(inner) == 1 and (numbered or not is_fresh(inner)):
-        return [replace(inner[0], value="restated")] if numbered else inner
+        return [inner[0]._replace(value="restated")] if numbered else inner
     return ()
 
 

@@ -124,14 +124,14 @@ class Parser:
         ):
             return self._listing(terms[: at + 1], terms[at + 1 :], depth)
         return self._items(
-            [replace(t, cue=Cue.FILLER) if t.value in ("1", "all") else t for t in terms], depth
+            [t._replace(cue=Cue.FILLER) if t.value in ("1", "all") else t for t in terms], depth
         )
 
     def _conditional(self, terms: Terms, depth: int) -> Node:
         at = condition_end(terms)
         if at is None:
             return unread(terms)
-        guard = [replace(terms[0], cue=Cue.CONCEPT)] if terms[0].cue is Cue.GUARD else []
+        guard = [terms[0]._replace(cue=Cue.CONCEPT)] if terms[0].cue is Cue.GUARD else []
         condition = self._expression([*guard, *terms[1:at]], depth)
         if terms[0].text.lower().endswith("without"):
             condition = Negated(condition)
@@ -188,7 +188,7 @@ class Parser:
             return Attached(head, link, Negated(body) if cue is Cue.NOT else body, words)
         if having(lead, Cue.NOT) or having(lead, *_SWALLOWING):
             swallowed = merged([*lead, Term(Cue.UNREAD, 0, 0, words)])
-            return Phrase((replace(swallowed, cue=Cue.WAIVED if _is_waived(lead) else Cue.UNREAD),))
+            return Phrase((swallowed._replace(cue=Cue.WAIVED if _is_waived(lead) else Cue.UNREAD),))
         return Attached(self._expression(lead, depth), Link.COLON, body, words)
 
     def _items(self, terms: Terms, depth: int) -> Node:
@@ -215,7 +215,7 @@ class Parser:
             if term.cue in SEPARATORS:
                 if not is_pause(terms, at, own):
                     break
-                term = replace(term, cue=Cue.FILLER)
+                term = term._replace(cue=Cue.FILLER)
             elif recent := washout(terms, at, own):
                 end = scope_end(terms, at, own, Cue.NOT)
                 return Negated(self._items([*own, recent, *terms[at + 1 : end]], depth)), end
@@ -228,8 +228,8 @@ class Parser:
                 if term.cue is not Cue.WITH or substantial:
                     end = scope_end(terms, at, own, term.cue)
                     return self._linked(own, terms[at:end], substantial, depth), end
-                term = replace(term, cue=Cue.PREPOSITION)
-            own.append(replace(term, cue=Cue.VERB) if term.cue is Cue.MUST else term)
+                term = term._replace(cue=Cue.PREPOSITION)
+            own.append(term._replace(cue=Cue.VERB) if term.cue is Cue.MUST else term)
             at += 1
         return self._phrase(own, depth), at
 
@@ -247,11 +247,11 @@ class Parser:
             kind = Cue.FILLER if cue is Cue.ALLOWED else Cue.WAIVED if waived else Cue.UNREAD
             kind = Cue.UNREAD if cue is Cue.ALLOWED and len(rest) > _SHORT else kind
             times = having(rest, Cue.TIME)[-1:] if cue is Cue.BLOCK and not rest[0].value else []
-            tail = Phrase((merged(rest, kind, rest[0].value), *(replace(t, lent=True) for t in times)))
+            tail = Phrase((merged(rest, kind, rest[0].value), *(t._replace(lent=True) for t in times)))
             if substantial and rest[0].text.lower().startswith("contra") and len(rest) < 3:
                 return unread([*own, *rest])
             return Attached(self._phrase(own, depth), Link.WITH, tail, spell(rest)) if substantial else tail
-        ever = [replace(rest[0], cue=Cue.PAST)] if rest[0].value == "ever" else []
+        ever = [rest[0]._replace(cue=Cue.PAST)] if rest[0].value == "ever" else []
         if cue is Cue.NOT and not substantial:
             return Negated(self._items([*own, *ever, *rest[1:]], depth))
         node = self._items([*ever, *rest[1:]], depth)

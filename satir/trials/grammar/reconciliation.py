@@ -11,6 +11,7 @@ from satir.terminology import Trait
 from satir.trials.grammar.doubt import between
 from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.requirements import Draft, with_formula
+from satir.trials.grammar.shapes import is_age
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, having
 from satir.trials.reading import Side
@@ -21,25 +22,21 @@ _MAX_ALTERNATIVES = 12
 
 def reconcile(drafts: Sequence[Draft], study: Study) -> list[Draft]:
     wanted = [
-        atom.concept for draft in drafts for atom in demanded(draft) if atom.relation is Relation.FINDING
+        atom.concept for draft in drafts for atom in draft.demanded if atom.relation is Relation.FINDING
     ]
     spared = tuple(dict.fromkeys([*(() if study.prevents else study.diseases), *wanted]))
     permitted = [atom for draft in drafts for atom in draft.permitted]
     both = _admits_both_sexes(drafts)
     done = []
     for draft in _as_alternatives(drafts, study):
-        draft = _exempt(draft, spared, permitted, study)
-        draft = _for_one_sex(draft, both, study)
-        done.append(_within_registry_ages(draft, study))
+        if any(isinstance(atom, Has) and not helps for atom, helps in draft.atoms):
+            draft = _exempt(draft, spared, permitted, study)
+        if any(isinstance(atom, Has) and helps for atom, helps in draft.atoms):
+            draft = _for_one_sex(draft, both, study)
+        if is_age(draft.requirement.formula):
+            draft = _within_registry_ages(draft, study)
+        done.append(draft)
     return done
-
-
-def demanded(draft: Draft) -> list[Has]:
-    """The atoms that an inclusion asks for, sex aside."""
-    if draft.requirement.side is not Side.INCLUSION:
-        return []
-    atoms = literals(draft.requirement.formula)
-    return [atom for atom, helps in atoms if helps and isinstance(atom, Has) and atom.concept not in _SEXES]
 
 
 def _exempt(draft: Draft, diseases: Sequence[str], permitted: Sequence[Has], study: Study) -> Draft:
@@ -100,14 +97,14 @@ def _for_one_sex(draft: Draft, both: bool, study: Study) -> Draft:
     """Most inclusions that speak of women say what women need, not that men are barred."""
     requirement = draft.requirement
     pregnancy = study.named("pregnancy")
-    concepts = [atom.concept for atom in demanded(draft)]
+    concepts = [atom.concept for atom in draft.demanded]
     if requirement.side is not Side.INCLUSION or pregnancy in concepts:
         return draft
     precaution = any(
         isinstance(atom, Waived)
         or (not helps and isinstance(atom, Has))
         or (isinstance(atom, Opaque) and _fertile(atom))
-        for atom, helps in literals(requirement.formula)
+        for atom, helps in draft.atoms
     )
     about = any(map(study.is_about, concepts))
     for sex in _SEXES if both or (precaution and not about) else ():
@@ -163,8 +160,8 @@ def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
 
     def population(draft: Draft) -> set[str]:
         if len(bare) > 2 and id(draft) in bare:
-            return {atom.concept for atom in demanded(draft)}
-        concepts = {atom.concept for atom in demanded(draft) if study.is_about(atom.concept)}
+            return {atom.concept for atom in draft.demanded}
+        concepts = {atom.concept for atom in draft.demanded if study.is_about(atom.concept)}
         introduced = having(draft.terms[:3], Cue.PERSON) and " must " not in draft.requirement.text
         return concepts if introduced or len(study.diseases) > 2 else set()
 
@@ -190,7 +187,7 @@ def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
 
 def _is_a_bare_name(draft: Draft) -> bool:
     """Whether an inclusion is only a condition's name, as in a list of diagnoses that lost its lead-in."""
-    atoms = demanded(draft)
+    atoms = draft.demanded
     plain = all(
         term.cue in (Cue.HEAD, Cue.QUALIFIER, Cue.FILLER, Cue.PAST, Cue.PREPOSITION) for term in draft.terms
     )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from satir.language import Scanner
-from satir.logic.atoms import Has, Opaque, Waived
+from satir.logic.atoms import FEMALE, MALE, Atom, Has, Opaque, Waived
 from satir.logic.formulas import TRUE, Formula, literals, waive
 from satir.trials.grammar.doubt import is_formal, tidy
 from satir.trials.grammar.expansion import expand
@@ -23,7 +24,7 @@ _LONGEST_LEAD = 120  # A longer lead-in is shown with its first line only.
 _HEADING = SILENT | {Cue.COLON, Cue.COMMA, Cue.AND, Cue.SLASH, Cue.MUST, Cue.DEFINED, Cue.EXAMPLE, Cue.METHOD}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Draft:
     """A requirement read by itself, with what the rest of the trial needs to know of it."""
 
@@ -31,6 +32,17 @@ class Draft:
     item: Item
     terms: Terms = ()
     permitted: tuple[Has, ...] = ()  # What it says bars no one.
+
+    @cached_property
+    def atoms(self) -> list[tuple[Atom, bool]]:
+        """Each atom, and whether its being true helps the patient."""
+        return list(literals(self.requirement.formula))
+
+    @cached_property
+    def demanded(self) -> list[Has]:
+        """The atoms that an inclusion asks for, sex aside."""
+        atoms = (atom for atom, helps in self.atoms if helps and self.requirement.side is Side.INCLUSION)
+        return [atom for atom in atoms if isinstance(atom, Has) and atom.concept not in (FEMALE, MALE)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +76,7 @@ class Drafter:
             terms = terms_of(text, self.scanner.scan(text, self.abbreviations))
             label, colon, _ = text.partition(":")
             if colon and is_a("topic", label):
-                terms = [replace(t, cue=Cue.FILLER) if t.start <= len(label) else t for t in terms]
+                terms = [t._replace(cue=Cue.FILLER) if t.start <= len(label) else t for t in terms]
             self._scanned[text] = terms
         return self._scanned[text]
 

@@ -1,6 +1,6 @@
 """Where a bullet's sentences end, and whether each demands, forbids or permits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from satir.language.lexemes import Mention
@@ -28,9 +28,9 @@ def sentences(terms: Terms) -> list[Terms]:
     for at, term in enumerate(terms):
         following = terms[at + 1].cue if at + 1 < len(terms) else None
         if term.cue is Cue.PERIOD and following in (Cue.OR, Cue.LIST):
-            found[-1].append(replace(term, cue=Cue.STOP if following is Cue.OR else Cue.FILLER))
+            found[-1].append(term._replace(cue=Cue.STOP if following is Cue.OR else Cue.FILLER))
         elif term.cue is Cue.PERIOD or (term.cue is Cue.STOP and not listing and not alternatives):
-            found[-1].append(replace(term, cue=Cue.FILLER))
+            found[-1].append(term._replace(cue=Cue.FILLER))
             found.append([])
             listing = False
         else:
@@ -61,7 +61,7 @@ def frame(terms: Terms) -> Frame | None:
     if not _says_something(before) or _is_measured(before):
         return Frame(stance, [*before, *after])
     if stance is Stance.FORBIDS and not any(term.cue in NAMES or term.cue is Cue.LIST for term in after):
-        return Frame(stance, [*before, replace(verb, cue=Cue.UNREAD), *after])
+        return Frame(stance, [*before, verb._replace(cue=Cue.UNREAD), *after])
     return Frame(stance, after, [term for term in before if term.cue is not Cue.IF])
 
 

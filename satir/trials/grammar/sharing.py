@@ -90,7 +90,7 @@ def _prefix(terms: Terms, receiver: Terms) -> list[Term]:
     parallel = alike or (len(own) == 1 and is_treatment(own) and is_treatment([terms[heads[-1]]]))
     return [
         # A stage may not hold of the next disease ("stage I-III cancer or DCIS"), so it is lent as a question.
-        replace(term, cue=Cue.UNREAD, lexeme=None) if isinstance(term.lexeme, Grade | Biomarker) else term
+        term._replace(cue=Cue.UNREAD, lexeme=None) if isinstance(term.lexeme, Grade | Biomarker) else term
         for at, term in enumerate(terms[: heads[-1]])
         if (term.cue in GROUPS and (term.cue is not Cue.UNREAD or at < governed or parallel or term.lent))
         or (term.cue is Cue.HEAD and parallel)
@@ -102,7 +102,7 @@ def _adjective(donor: Terms, receiver: Terms) -> list[Term]:
     names, own = having(donor, Cue.HEAD), receiver[:1]
     if not names or not own or own[0].text.lower() not in WORDS["needs_site"] or " " not in names[-1].text:
         return []
-    return [replace(names[-1], cue=Cue.UNREAD, text=names[-1].text.rpartition(" ")[0], lexeme=None)]
+    return [names[-1]._replace(cue=Cue.UNREAD, text=names[-1].text.rpartition(" ")[0], lexeme=None)]
 
 
 def _starts_anew(terms: Terms) -> bool:
@@ -155,7 +155,7 @@ def _suffix(terms: Terms, receiver: Terms) -> list[Term]:
     )
     parallel = (alike or (is_treatment(receiver) and is_treatment(terms))) and not is_limit(terms)
     return [
-        term if term.cue in GROUPS else replace(term, cue=Cue.UNREAD, lexeme=None)
+        term if term.cue in GROUPS else term._replace(cue=Cue.UNREAD, lexeme=None)
         for term in terms[start + 1 :]
         if term.cue in WHEN or (parallel and (term.cue in GROUPS or term.cue in (Cue.HEAD, Cue.NUMBER)))
     ]

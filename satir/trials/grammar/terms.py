@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 from satir.language import PhraseTable
 from satir.language.lexemes import Biomarker, Grade, Lexeme, Mark, Mention, Qualifier, Quantity, Time
@@ -13,6 +13,7 @@ from satir.resources import table
 from satir.terminology import Kind
 
 _MAX_BRACKETS = 4
+_ACRONYM = re.compile(r"[A-Z][a-z]?[A-Z][A-Za-z]{0,5}")
 
 
 class Cue(StrEnum):
@@ -81,8 +82,7 @@ class Cue(StrEnum):
     UNREAD = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(NamedTuple):
     cue: Cue
     start: int
     end: int
@@ -111,6 +111,8 @@ _LEXEME_CUES = {
 
 def spell(terms: Terms) -> str:
     """The terms' words, for an opaque atom."""
+    if len(terms) == 1:
+        return terms[0].text.strip(" ,;:.")
     pieces = [
         term.text if not at or terms[at - 1].end == term.start else f" {term.text}"
         for at, term in enumerate(terms)
@@ -123,7 +125,10 @@ def having(terms: Terms, *cues: Cue) -> list[Term]:
 
 
 def first(terms: Terms, *cues: Cue) -> int | None:
-    return next((at for at, term in enumerate(terms) if term.cue in cues), None)
+    for at, term in enumerate(terms):
+        if term.cue in cues:
+            return at
+    return None
 
 
 def merged(terms: Terms, cue: Cue = Cue.UNREAD, value: str = "") -> Term:
@@ -169,11 +174,7 @@ def terms_of(text: str, lexemes: Sequence[Lexeme]) -> list[Term]:
 def _close(levels: list[list[Term]], start: int, end: int, text: str) -> None:
     inner = levels.pop()
     plural = len(inner) == 1 and inner[0].text.lower() in ("s", "es")
-    acronym = (
-        len(inner) == 1
-        and inner[0].cue is Cue.UNREAD
-        and bool(re.fullmatch(r"[A-Z][A-Za-z]?[A-Z]{1,5}s?", inner[0].text))
-    )
+    acronym = len(inner) == 1 and inner[0].cue is Cue.UNREAD and bool(_ACRONYM.fullmatch(inner[0].text))
     silent = plural or acronym or all(term.cue in SILENT for term in inner)
     levels[-1].append(
         Term(Cue.FILLER if silent else Cue.ASIDE, start, end, text[start:end], inner=tuple(inner))
@@ -181,10 +182,10 @@ def _close(levels: list[list[Term]], start: int, end: int, text: str) -> None:
 
 
 def _tagged(text: str, lexemes: Sequence[Lexeme]) -> Iterator[Term]:
-    at = 0
+    at, cues = 0, _cues()
     while at < len(lexemes):
         lexeme = lexemes[at]
-        phrase = _cues().at(lexemes, at)
+        phrase = cues.at(lexemes, at)
         stop = phrase.stop if phrase else at + 1
         if counted := _quantifier(lexemes, at):
             (cue, value), stop = (Cue.QUANTIFIER, counted[0]), counted[1]

@@ -98,6 +98,8 @@ def phrases(node: Node) -> Iterator[Phrase]:
 
 
 def terms_in(node: Node) -> list[Term]:
+    if isinstance(node, Phrase):
+        return list(node.terms)
     return [term for phrase in phrases(node) for term in phrase.terms]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, having
+from satir.trials.grammar.terms import SILENT, Cue, Term, Terms
 
 
 @dataclass(slots=True)
@@ -15,7 +15,7 @@ class Words:
         return cls(terms, [term for term in unused if term.cue not in SILENT])
 
     def has(self, *cues: Cue) -> list[Term]:
-        return having(self.left, *cues)
+        return [term for term in self.left if term.cue in cues]
 
     def take(self, *cues: Cue) -> list[Term]:
         found = self.has(*cues)
@@ -24,8 +24,9 @@ class Words:
         return found
 
     def drop(self, *terms: Term) -> None:
-        gone = set(map(id, terms))
-        self.left = [term for term in self.left if id(term) not in gone]
+        if terms:
+            gone = set(map(id, terms))
+            self.left = [term for term in self.left if id(term) not in gone]
 
     def take_non(self, name: Term) -> bool:
         """Take a "non" that stands just before the name."""
