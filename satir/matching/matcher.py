@@ -18,6 +18,7 @@ from satir.matching.request import Request
 from satir.matching.results import Funnel, Matches
 from satir.matching.shortlist import Checked, Shortlist
 from satir.matching.signals import best
+from satir.matching.signals import best
 from satir.matching.stopwatch import Stopwatch
 from satir.matching.write_up import WriteUp
 from satir.patients.reader import PatientReader
