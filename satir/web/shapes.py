@@ -81,10 +81,14 @@ class Query(_Given):
         )
 
 
+class Decision(Review):
+    """What the person who read a match made of it."""
+
+
 class ReportQuery(Query):
     """A query, with the reviewer's decisions."""
 
-    reviews: dict[str, Review] = Field({}, max_length=2 * _MOST_TRIALS)
+    reviews: dict[str, Decision] = Field({}, max_length=2 * _MOST_TRIALS)
     """By trial id. A reviewed trial is reported even if it has since left the list."""
 
 

@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 import satir
+from satir.matching import results
 from satir.reports.html import matches_html, screening_html
 from satir.reports.log import Review
 
@@ -51,8 +52,8 @@ def db(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def report(db):
-    results = [satir.match(each, db=db, ineligible=True) for each in PATIENTS]
-    return Page(matches_html(results, {"NCT00000001": Review(decision="Refer", comment=f"See {MARKUP}")}))
+    found = [satir.match(each, db=db, ineligible=True) for each in PATIENTS]
+    return Page(matches_html(found, {"NCT00000001": Review(decision="Refer", comment=f"See {MARKUP}")}))
 
 
 @pytest.mark.parametrize(
@@ -86,6 +87,16 @@ def test_it_is_one_file_in_which_text_stays_text(report):
 
 def test_a_patient_with_no_trial_is_told_so(db):
     assert "No trial is listed" in Page(matches_html([satir.match("Broken wrist.", db=db)])).text
+
+
+def test_a_models_opinion_stands_beside_its_criterion_under_the_models_name(db):
+    result = satir.match(PATIENTS[0], db=db)
+    opinion = results.Opinion(
+        criterion="Hypertension", side="exclusion", leaning="passes", reason="None is noted.", evidence=[]
+    )
+    review = results.Review(model="some-model", opinions=[opinion], unanswered=0)
+    result.matches[0] = result.matches[0].model_copy(update={"review": review})
+    assert Page(matches_html([result])).text.count("some-model thinks this passes: None is noted.") == 1
 
 
 def test_a_screening_shows_its_attrition_and_its_patients(db):

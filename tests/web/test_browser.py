@@ -153,6 +153,20 @@ def test_a_refused_answer_changes_nothing(page, address, note):
     expect(page.locator("#answers li")).to_have_count(1)
 
 
+def test_typing_outlasts_the_update_that_an_earlier_answer_brings(page, address):
+    paste(page, address, "Man with asthma. No diabetes mellitus.")
+    held = []
+    page.route("**/match", lambda route: held.append(route), times=1)
+    with page.expect_request("**/match"):
+        page.locator("#next").get_by_role("textbox", name="ECOG").press_sequentially("1\n")
+    box = page.locator("#next").get_by_role("textbox", name="hemoglobin")
+    box.fill("12")
+    held[0].continue_()
+    expect(trial(page, INHALER).locator(".verdict .badge")).to_contain_text("Eligible")
+    expect(box).to_have_value("12")
+    expect(box).to_be_focused()
+
+
 def test_filters(page, address, note):
     paste(page, address, note)
     expect(trial(page, SLEEP)).to_contain_text("Not yet recruiting")

@@ -65,7 +65,7 @@ def test_an_upload_gives_patients_that_can_be_matched(client):
 def test_half_a_surrogate_pair_does_not_fail_the_server(client):
     body = json.dumps({"patient": {"text": "\ud83e man with asthma"}})
     reply = client.post("/api/v1/match", content=body, headers={"Content-Type": "application/json"})
-    assert reply.status_code in (200, 422)
+    assert INHALER in verdicts(reply.json())
 
 
 def test_the_log_keeps_a_decision_on_a_trial_that_has_left_the_list(client, note):

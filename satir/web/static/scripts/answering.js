@@ -32,7 +32,8 @@ export function answerControls({ text, kind, answer }, send = give) {
     const choice = (label, value) => button("", label, attempt(({ detail }) => detail > 1 || send({ ...answer, value })));
     return el("span.answer", { role: "group", "aria-label": text }, choice("Yes", true), choice("No", false));
   }
-  const input = el("input", { "aria-label": text, required: true, pattern: ".*\\S.*", maxlength: 60 });
+  const key = `${session.chart.serial} ${text}`;
+  const input = el("input", { "aria-label": text, "data-key": key, required: true, pattern: ".*\\S.*", maxlength: 60 });
   const onsubmit = attempt(() => send({ ...answer, value: input.value.trim() }));
   return el("form.answer", { autocomplete: "off", onsubmit }, input, answer.unit && el("span.muted", answer.unit), el("button", "Set"));
 }

@@ -25,16 +25,23 @@ export function fill(node, ...children) {
 export const button = (selector, label, onclick, attributes = {}) =>
   el(`button${selector}`, { type: "button", onclick, ...attributes }, label);
 
-/** Redraw, and give the focus back to the element with the same `data-key`, or else to the region that held it. */
-export function keepingFocus(draw) {
-  const before = document.activeElement;
-  const key = before?.dataset.key;
-  const region = before?.closest("[data-region]")?.dataset.region;
+const regionOf = (node) => node?.closest("[data-region]")?.dataset.region;
+const keyOf = (node) => node?.dataset.key && `${regionOf(node)} ${node.dataset.key}`;
+const keyed = () => new Map(Array.from(document.querySelectorAll("[data-key]"), (node) => [keyOf(node), node]));
+
+/**
+ * Redraw without disturbing someone who has gone on typing. An element with a `data-key` hands its text and the focus
+ * to its successor. If it has none, the focus goes to the region that held it.
+ */
+export function keepingInput(draw) {
+  const focused = document.activeElement;
+  const [key, region, before] = [keyOf(focused), regionOf(focused), keyed()];
   draw();
-  if (before?.isConnected) return;
-  const again = key && document.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  const around = region && document.querySelector(`[data-region="${CSS.escape(region)}"]`);
-  (again || around || (region && byId("trials")))?.focus({ preventScroll: true });
+  const after = keyed();
+  for (const [each, node] of after) if (node.matches("input") && before.has(each)) node.value = before.get(each).value;
+  if (focused?.isConnected || !region) return;
+  const around = document.querySelector(`[data-region="${CSS.escape(region)}"]`) ?? byId("trials");
+  (after.get(key) ?? around).focus({ preventScroll: true });
 }
 
 export function save(blob, name) {

@@ -1,7 +1,7 @@
 // Starts each part of the page, and redraws them when the session changes.
 
 import * as api from "./api.js";
-import { byId, keepingFocus } from "./dom.js";
+import { byId, keepingInput } from "./dom.js";
 import { startExports } from "./exports.js";
 import { drawFilters, startFilters } from "./filters.js";
 import { startIntake } from "./intake.js";
@@ -22,7 +22,7 @@ const describeIndex = attempt(async () => {
 });
 
 onChange(() => {
-  holdingStill(() => keepingFocus(() => [drawRecord, drawTrials, drawQuestions].forEach((draw) => draw())));
+  holdingStill(() => keepingInput(() => [drawRecord, drawTrials, drawQuestions].forEach((draw) => draw())));
   // The index may have been refreshed since the last patient.
   if (described !== session.chart) describeIndex();
 });

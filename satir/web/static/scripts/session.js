@@ -8,7 +8,7 @@ import * as api from "./api.js";
 export const PAGE = 20;
 
 export const session = {
-  charts: [], // One for each patient: { patient, answers, reviews }.
+  charts: [], // One for each patient: { serial, patient, answers, reviews }.
   chart: null,
   options: { objective: "relevant-to-any", filters: {}, top: PAGE },
   result: null,
@@ -18,7 +18,8 @@ export const session = {
   opened: new Map(), // Each open trial's match, as it was when opened.
 };
 
-export const newChart = (patient) => ({ patient, answers: [], reviews: new Map() });
+let serial = 0;
+export const newChart = (patient) => ({ serial: serial++, patient, answers: [], reviews: new Map() });
 export const viewOf = (match) => (match.verdict === "ineligible" ? "out" : "open");
 export const listed = (view) => session.result.matches.filter((match) => viewOf(match) === view);
 

@@ -83,7 +83,7 @@ function review({ trial }, decided) {
   const { decision = "", comment = "" } = reviews.get(trial) ?? {};
   const choice = el("select", { "aria-label": `Your decision on ${trial}` },
     el("option", { value: "" }, "Undecided"), DECISIONS.map((each) => el("option", { selected: each === decision }, each)));
-  const remark = el("input", { value: comment, placeholder: "Comment for the log", "aria-label": `Comment on ${trial}`, maxlength: 2000, autocomplete: "off", "data-key": `comment ${trial}` });
+  const remark = el("input", { value: comment, placeholder: "Comment for the log", "aria-label": `Comment on ${trial}`, maxlength: 2000, autocomplete: "off", "data-key": `${session.chart.serial} comment ${trial}` });
   const oninput = () => {
     if (choice.value || remark.value) reviews.set(trial, { decision: choice.value, comment: remark.value });
     else reviews.delete(trial);
