@@ -25,7 +25,7 @@ class Writer:
         """Each of `sources` describes one origin of the content: its name, version, licence and credit."""
         self._manifest = {"format": base.FORMAT, "version": base.VERSION, "name": name, "sources": sources}
         self._concepts: dict[str, tuple[str, Kind]] = {}
-        self._terms: list[tuple[int, str, str, bool]] = []
+        self._terms: list[tuple[int, str, str, str]] = []
         self._links: dict[Link, list[tuple[str, str]]] = defaultdict(list)
         self._findings: dict[tuple[str, str], float] = {}
         self._codes: dict[str, str] = {}
@@ -41,7 +41,12 @@ class Writer:
         A `cased` term matches only as written. By default, those that look like acronyms are.
         """
         term = " ".join(term.split())
-        self._terms.append((rank, concept, term, is_acronym(term) if cased is None else cased))
+        cased = is_acronym(term) if cased is None else cased
+        self.keyed_term(concept, term, acronym_key(term) if cased else key(term), rank)
+
+    def keyed_term(self, concept: str, term: str, text: str, rank: int) -> None:
+        """Add a term, its white space already collapsed, whose dictionary key the caller has made."""
+        self._terms.append((rank, concept, term, text))
 
     def link(self, source: str, link: Link, target: str) -> None:
         self._links[link].append((source, target))
@@ -102,8 +107,7 @@ class Writer:
     def _term_members(self, rows: dict[str, int]) -> dict[str, bytes]:
         written: dict[str, list[str]] = defaultdict(list)
         meanings: dict[tuple[str, int], None] = {}
-        for _, concept, term, cased in sorted(self._terms):
-            text = acronym_key(term) if cased else key(term)
+        for _, concept, term, text in sorted(self._terms):
             if text and concept in rows and (text, rows[concept]) not in meanings:
                 meanings[text, rows[concept]] = None
                 written[concept].append(term)

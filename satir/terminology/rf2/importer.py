@@ -1,7 +1,9 @@
 """From a release to a terminology file. The same release gives the same bytes, and a failure leaves the old file."""
 
+import gc
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +34,19 @@ class Imported:
     carried: int  # Open concepts, genes apart, that SatIR's tables name and the release lacks.
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """An import makes millions of small objects and no cycles, which the collector would search again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_uncollected()
 def import_release(packages: Sequence[Path], output: Path, progress: Progress = lambda *_: None) -> Imported:
     _check_output(output)
     with open_files(packages, progress) as files:
@@ -55,9 +70,9 @@ def import_release(packages: Sequence[Path], output: Path, progress: Progress = 
     retired = _write_release(release, measured, writer)
     progress("Joining the curated tables", 0, None)
     kept = bridge.join(meanings, writer)
-    for (family, _), meaning in meanings.items():
+    for (family, text), meaning in meanings.items():
         if meaning:
-            writer.term(meaning.concept, meaning.term, _RANKS[family])
+            writer.keyed_term(meaning.concept, meaning.term, text, _RANKS[family])
     summary = Imported(
         name=name,
         concepts=len(release.concepts),
