@@ -23,7 +23,7 @@ from benchmarks.baselines import Bm25, Hybrid
 from benchmarks.collection import ELIGIBLE, EXCLUDED, Collection, open_collection
 from benchmarks.measures import DEPTH, hardware, process_seconds, quality, spread, watch
 from satir.matching.case import Verdict
-from satir.options import DEFAULT_CANDIDATES
+from satir.matching.request import Request
 
 SATIR = (sys.executable, "-m", "satir")
 _DEPENDENCIES = (
@@ -143,7 +143,7 @@ def main() -> None:
         report["timing"] = timing(collection.patients, db)
         report["satir"] = ranking(collection, db)
         report["verdicts"] = verdicts(collection, db)
-        limits = [DEFAULT_CANDIDATES, "all"] if options.all else [DEFAULT_CANDIDATES]
+        limits = [Request().cap, "all"] if options.all else [Request().cap]
         report["funnel"] = {limit: funnel(collection, db, limit) for limit in limits}
         report["process_seconds"] = cold_start(collection, db, Path(folder))
     print(json.dumps(report | ({} if options.no_baselines else baselines(collection)), indent=1))

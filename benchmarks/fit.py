@@ -32,11 +32,12 @@ from satir.matching.problems import Standing
 from satir.matching.ranking import CASE_SIGNALS, WEIGHTS, case_signals
 from satir.matching.shortlist import Shortlist
 from satir.matching.signals import best
-from satir.options import DEFAULT_CANDIDATES, Objective
+from satir.options import Objective
 from satir.resources import resource
 from satir.store.snapshot import Snapshot
 
 FOLDS = 5
+_CANDIDATES = 200
 _SHRINKAGE = 0.003
 _LEAST = 0.1  # Every signal keeps some weight, whatever these few patients say of it.
 _AGAINST = (*CASE_SIGNALS, "unread")
@@ -67,7 +68,7 @@ def samples(name: str, collection: Collection, db: Path, verdicts: bool = True) 
         totals = matcher.ranking.relevance(found.signals)
         inferred = [each.fact for each in found.problems if each.standing is Standing.INFERRED]
         evidence = Evidence(record.facts, matcher.terminology, inferred)
-        candidates = best(np.where(found.relevant, totals, -np.inf), DEFAULT_CANDIDATES)
+        candidates = best(np.where(found.relevant, totals, -np.inf), _CANDIDATES)
         rows = {}
         for checked in Shortlist(matcher.snapshot, evidence, matcher.ranking, totals).every(candidates):
             if not verdicts or checked.case.verdict is not Verdict.INELIGIBLE:

@@ -4,7 +4,6 @@ from enum import StrEnum
 
 DEFAULT_DB = "satir.duckdb"
 DEFAULT_TOP = 20
-DEFAULT_CANDIDATES = 200
 REGISTRY_URL = "https://clinicaltrials.gov/api/v2"
 
 

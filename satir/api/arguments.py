@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from satir.errors import SatirError
 from satir.options import Objective
@@ -30,9 +30,11 @@ def objective_of(name: str) -> Objective:
         raise SatirError(f"The objective must be one of {', '.join(Objective)}, not {name!r}.") from None
 
 
-def candidates_of(given: int | str) -> int | None:
+def candidates_of(given: int | str | None) -> int | Literal["all"] | None:
+    if given is None:
+        return None
     try:
-        return None if given == "all" else int(given)
+        return "all" if given == "all" else int(given)
     except ValueError:
         raise SatirError(f"candidates must be a number or 'all', not {given!r}.") from None
 

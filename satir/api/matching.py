@@ -12,7 +12,7 @@ from satir.api.patients import AnyPatient, one_patient
 from satir.errors import SatirError
 from satir.matching.request import Filters, Request
 from satir.matching.results import Matches
-from satir.options import DEFAULT_CANDIDATES, DEFAULT_DB, DEFAULT_TOP, Objective
+from satir.options import DEFAULT_DB, DEFAULT_TOP, Objective
 
 
 def match(
@@ -21,7 +21,7 @@ def match(
     db: AnyPath = DEFAULT_DB,
     objective: str = Objective.RELEVANT_TO_ANY,
     top: int = DEFAULT_TOP,
-    candidates: int | Literal["all"] = DEFAULT_CANDIDATES,
+    candidates: int | Literal["all"] | None = None,
     trials: str | Iterable[str] = (),
     ineligible: bool = False,
     gate: bool = True,

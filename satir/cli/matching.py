@@ -10,7 +10,7 @@ import satir
 from satir.cli.output import say, warn
 from satir.cli.parameters import DEFAULT_DB, AsOf, Db, Encoder, FactsFile, Patients, Strict, kilometres
 from satir.cli.patients import each_patient
-from satir.options import DEFAULT_CANDIDATES, DEFAULT_TOP, Objective
+from satir.options import DEFAULT_TOP, Objective
 
 
 class MatchFormat(StrEnum):
@@ -29,8 +29,12 @@ def match(
     ] = Objective.RELEVANT_TO_ANY,
     top: Annotated[int, typer.Option(metavar="N", help="How many trials to list.")] = DEFAULT_TOP,
     candidates: Annotated[
-        str, typer.Option(metavar="N", help="How many relevant trials to consider, or all.")
-    ] = str(DEFAULT_CANDIDATES),
+        str | None,
+        typer.Option(
+            metavar="N",
+            help="How many relevant trials to consider, or all. By default 5 x --top, at least 100.",
+        ),
+    ] = None,
     form: Annotated[
         MatchFormat, typer.Option("--format", help="JSON is a line a patient; CSV is a screening log.")
     ] = MatchFormat.TEXT,
@@ -99,7 +103,7 @@ def match(
                 db=db,
                 objective=objective,
                 top=top,
-                candidates="all" if limit is None else limit,
+                candidates=limit,
                 trials=trial or (),
                 ineligible=ineligible,
                 gate=not no_gate,

@@ -18,7 +18,6 @@ from satir.matching.request import Request
 from satir.matching.results import Funnel, Matches
 from satir.matching.shortlist import Checked, Shortlist
 from satir.matching.signals import best
-from satir.matching.signals import best
 from satir.matching.stopwatch import Stopwatch
 from satir.matching.write_up import WriteUp
 from satir.patients.reader import PatientReader
@@ -116,7 +115,7 @@ class Matcher:
         with clock.stage("retrieve"):
             found = self.retriever.relevance(record, request.objective)
             totals = self.ranking.relevance(found.signals)
-            limit = request.candidates and max(request.candidates, request.top)
+            limit = request.cap
             sieve = self._sieve(request.filters)
             ranked = best(
                 np.where(found.relevant & sieve.kept, totals, np.float32(-np.inf)), limit and limit + 1

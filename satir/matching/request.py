@@ -1,7 +1,7 @@
 """What a user asks of a match: the options, the filters, and answers about the patient."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -16,8 +16,10 @@ from pydantic import (
 
 from satir.errors import SatirError
 from satir.logic.atoms import Aspect, Relation
-from satir.options import DEFAULT_CANDIDATES, DEFAULT_TOP, Objective
+from satir.options import DEFAULT_TOP, Objective
 from satir.trials.reading import Side
+
+_CANDIDATES_EACH = 5  # For each trial to be listed.
 
 
 class _Given(BaseModel):
@@ -89,7 +91,7 @@ class Answer(_Given):
 class Request:
     objective: Objective = Objective.RELEVANT_TO_ANY
     top: int = DEFAULT_TOP
-    candidates: int | None = DEFAULT_CANDIDATES  # None is every relevant trial.
+    candidates: int | Literal["all"] | None = None
     trials: tuple[str, ...] = ()  # Check just these, and list them whatever the verdict.
     ineligible: bool = False
     gate: bool = True
@@ -105,5 +107,12 @@ class Request:
             raise SatirError("review needs a model, to which the note is sent: name one with --llm.")
         if self.top < 1:
             raise SatirError(f"top must be at least 1, not {self.top}.")
-        if self.candidates is not None and self.candidates < 1:
+        if isinstance(self.candidates, int) and self.candidates < 1:
             raise SatirError(f"candidates must be at least 1 or 'all', not {self.candidates}.")
+
+    @property
+    def cap(self) -> int | None:
+        """How many relevant trials to consider, or `None` for every one."""
+        if self.candidates is None:
+            return _CANDIDATES_EACH * max(self.top, DEFAULT_TOP)
+        return None if self.candidates == "all" else self.candidates

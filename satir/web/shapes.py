@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from satir.matching.request import Answer, Filters, Request
 from satir.matching.results import Matches, Result
-from satir.options import DEFAULT_CANDIDATES, DEFAULT_TOP, Objective
+from satir.options import DEFAULT_TOP, Objective
 from satir.patients.record import Patient
 from satir.patients.sources import patients_from_bytes
 from satir.reports.facts import FactView
@@ -57,7 +57,7 @@ class Query(_Given):
     objective: Objective = Objective.RELEVANT_TO_ANY
     top: int = Field(DEFAULT_TOP, ge=1, le=_MOST_TRIALS)
     """How many trials to list. For the next page, raise it."""
-    candidates: Annotated[int, Field(ge=1)] | Literal["all"] = DEFAULT_CANDIDATES
+    candidates: Annotated[int, Field(ge=1)] | Literal["all"] | None = None
     """How many relevant trials to consider."""
     trials: tuple[str, ...] = Field((), max_length=2 * _MOST_TRIALS)
     """Check just these, and list them whatever the verdict."""
@@ -73,7 +73,7 @@ class Query(_Given):
         return Request(
             objective=self.objective,
             top=self.top,
-            candidates=None if self.candidates == "all" else self.candidates,
+            candidates=self.candidates,
             trials=self.trials,
             ineligible=self.ineligible,
             filters=self.filters,

@@ -26,6 +26,7 @@ SELECT g.* REPLACE (k.position AS position) FROM old.gate g JOIN kept k USING (t
 INSERT INTO new.gate
 SELECT g.* REPLACE (f.position AS position) FROM stage.gate g JOIN fresh f USING (trial);
 
--- Without these, fetching a few trials reads every long string in the table.
+-- Without these, fetching a few trials reads the whole table.
 CREATE INDEX trials_by_id ON new.trials (trial);
 CREATE INDEX programs_by_trial ON new.programs (trial);
+CREATE INDEX targets_by_trial ON new.targets (trial);
