@@ -1,8 +1,9 @@
 """Examples, definitions, lists after a colon, and whatever else stands in brackets."""
 
+from satir.language import Quantity, Time, days
 from satir.logic.atoms import Has, Opaque, Waived, Within
 from satir.logic.formulas import Formula, all_of, any_of, implies, literals
-from satir.trials.grammar.coordination import is_population
+from satir.trials.grammar.coordination import is_population, is_treatment
 from satir.trials.grammar.doubt import between, is_formal, softened
 from satir.trials.grammar.shapes import concepts, is_age, is_numeric
 from satir.trials.grammar.study import Study
@@ -24,6 +25,8 @@ def spelled_out(
 ) -> Formula:
     if not is_formal(head):
         return _defined_by(node, head, tail, demanded)
+    if node.link is Link.ASIDE and not demanded and _only_lengthens(node, head):
+        return any_of(head, Opaque(node.words))
     if node.link is Link.COLON and is_population(terms_in(node.head)) and not _is_choice(node.tail):
         return implies(read(node.head, False) or head, tail) if demanded else all_of(head, tail)
     if is_numeric(head) and not (is_age(head) and node.link is not Link.ASIDE):
@@ -109,3 +112,16 @@ def _limit_with_note(node: Attached, head: Formula, tail: Formula, demanded: boo
         return head if not having(terms, Cue.UNREAD) else all_of(head, Opaque(node.words))
     looser = [atom for atom, _ in literals(tail) if isinstance(atom, Within)]
     return any_of(head, all_of(Opaque(node.words), any_of(*looser)) if looser else Opaque(node.words))
+
+
+def _only_lengthens(node: Attached, head: Formula) -> bool:
+    """Whether brackets after a window give only longer ones: "4 weeks (6 weeks for nitrosoureas)"."""
+    windows = [atom.window.far for atom, _ in literals(head) if isinstance(atom, Has) and atom.window.far]
+    terms = [term for term in terms_in(node.tail) if not term.lent]
+    lengths = [
+        term.lexeme.length if isinstance(term.lexeme, Time) else days(term.lexeme)
+        for term in terms
+        if isinstance(term.lexeme, Time | Quantity)
+    ]
+    longer = (length and (length.low if length.low > 0 else length.high) > max(windows) for length in lengths)
+    return bool(windows and lengths) and is_treatment(terms) and all(longer)

@@ -147,12 +147,19 @@ def _named(name: str) -> tuple[Label, ...]:
     )
 
 
+def names_an_arm(text: str) -> bool:
+    """Whether the text starts as "Cohort A" or "For Part 2" does."""
+    return bool(
+        _ARM.match(re.sub(r"(?i)^\W*(?:(?:for|in|only|patients|subjects|participants|the) )*", "", text))
+    )
+
+
 def cohort_labels(label: str) -> tuple[Label, ...] | None:
     """The cohorts that a label names: none for "All participants", and None if it is not such a label."""
     words = _words(label)
     if not words or len(words) > 14:
         return None
-    if _ARM.match(re.sub(r"(?i)^\W*(?:(?:for|in|only|patients|subjects|participants|the) )*", "", label)):
+    if names_an_arm(label):
         return _arms(label)
     if {"all", "both"} & set(words[:2]) and all(
         w in HEADING_WORDS["shared"] or w == "patients" for w in words

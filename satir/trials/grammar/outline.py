@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
-from satir.trials.grammar.headings import Label, cohort_labels, heading, is_a, trailing_labels
+from satir.trials.grammar.headings import Label, cohort_labels, heading, is_a, names_an_arm, trailing_labels
 from satir.trials.grammar.layout import MAX_DEPTH, Bullet, nest, paragraphs
 from satir.trials.reading import Side
 
+_SHORT_LABEL = 40
 _EMPTY = re.compile(
     r"\W*(?:none|n/?a|nil|not specified|not applicable|see (?:disease|patient) characteristics|and)?\W*$",
     re.I,
@@ -117,12 +119,12 @@ def _items(bullets: list[Bullet], scope: Item) -> Iterator[Item]:
     """Dissolve the labels among these siblings into the items that they govern."""
     current = scope
     run: list[Bullet] = []
-    for bullet in bullets:
-        front, _, rest = bullet.text.partition(":")
+    for bullet, following in zip_longest(bullets, bullets[1:]):
+        front, colon, rest = bullet.text.partition(":")
         rest = rest.strip()
-        inner = (
-            _labelled(front, scope) if rest or bullet.leads or bullet.children or not bullet.marker else None
-        )
+        over_a_list = bullet.children or (not bullet.marker and following and following.marker)
+        numbered = not bullet.marker and len(front) < _SHORT_LABEL and names_an_arm(front)
+        inner = _labelled(front, scope) if colon or over_a_list or numbered else None
         if rest and inner == scope and not is_a("topic", front):
             bullet = replace(bullet, text=rest)
         if inner is None or (rest and inner == scope):

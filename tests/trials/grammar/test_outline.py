@@ -1,0 +1,111 @@
+import pytest
+
+from satir.trials.grammar import outline
+
+
+def sketch(items):
+    """Each item as "side [cohorts] text", with its children in braces."""
+    return [
+        f"{item.side[0]} "
+        + "".join(f"[{label.key}: {label.role}] " for label in item.cohorts)
+        + ("(allowed) " if item.allowed else "")
+        + _nested(item)
+        for item in items
+    ]
+
+
+def _nested(item):
+    return item.text + (" {" + " / ".join(map(_nested, item.children)) + "}" if item.children else "")
+
+
+WRAPPED = """
+        Inclusion Criteria:
+
+          -  Patients with a first demyelinating event, or with a definite diagnosis made at least
+             6 months before the study
+
+        Exclusion Criteria:
+
+          -  Any of these:
+
+               -  Pregnancy
+
+               -  Asthma
+"""
+
+CASES = {
+    "no heading": ("Adults\nAsthma", ["i Adults", "i Asthma"]),
+    "escapes and CRLF": (
+        "Inclusion Criteria:\r\n\r\n* Age \\>= 18\r\n* ANC \\> 1.5 x 10\\^9/L",
+        ["i Age >= 18", "i ANC > 1.5 x 10^9/L"],
+    ),
+    "hard wrapping and nesting": (
+        WRAPPED,
+        [
+            "i Patients with a first demyelinating event, or with a definite diagnosis made at least 6 months "
+            "before the study",
+            "e Any of these: {Pregnancy / Asthma}",
+        ],
+    ),
+    "headings on one line": (
+        "Inclusion Criteria: Asthma. Exclusion Criteria: Gout.",
+        ["i Asthma.", "e Gout."],
+    ),
+    "key headings": (
+        "Key Inclusion Criteria:\n- Asthma\nKey Exclusion Criteria:\n- Gout",
+        ["i Asthma", "e Gout"],
+    ),
+    "a sentence for a heading": (
+        "Asthma\n\nA subject will not be eligible for inclusion in this study if any of the following apply:\n- Gout",
+        ["i Asthma", "e Gout"],
+    ),
+    "a criterion that says inclusion": (
+        "Exclusion Criteria:\n- Failure to meet inclusion criteria\n- Gout",
+        ["e Failure to meet inclusion criteria", "e Gout"],
+    ),
+    "letters under a number": (
+        "1. Either:\na. Asthma\nb. Gout\n2. Adult",
+        ["i Either: {Asthma / Gout}", "i Adult"],
+    ),
+    "or on its own line": ("- Asthma\n\nOR\n\n- Gout\n- Adult", ["i  {Asthma / Gout}", "i Adult"]),
+    "numbers run together": ("1. Adult 2. Has asthma 3. Has gout", ["i Adult", "i Has asthma", "i Has gout"]),
+    "old NCI layout": (
+        "PATIENT CHARACTERISTICS: Age: 18 and over Hepatic: Not specified Other: Not pregnant No active infection",
+        ["i Age: {18 and over}", "i Not pregnant", "i No active infection"],
+    ),
+    "allowed block": (
+        "Inclusion Criteria\n\nAllowed:\n\n  - Aspirin\n\nPatients must have:\n\n  - Asthma",
+        ["i (allowed) Aspirin", "i Asthma"],
+    ),
+    "labelled sections": (
+        "Inclusion criteria for patients:\n- Asthma\nInclusion criteria for healthy volunteers:\n- No asthma\n"
+        "Exclusion criteria for all participants:\n- Gout",
+        ["i [patient: patients] Asthma", "i [controls: controls] No asthma", "e Gout"],
+    ),
+    "labelled lines": (
+        "- Adult\n- Cohorts A and B: asthma\n- Aged 2 to 11 (Group 1)\n- Donor: healthy",
+        [
+            "i Adult",
+            "i [cohort a: patients] [cohort b: patients] asthma",
+            "i [group 1: patients] Aged 2 to 11 (Group 1)",
+            "i [donors: donors] healthy",
+        ],
+    ),
+    "a closed cohort": ("Cohort 1 (closed):\n  - Asthma", ["i [cohort 1: closed] Asthma"]),
+    "repeated pairs of headings": (
+        "Inclusion Criteria:\n- Asthma\nExclusion Criteria:\n- Gout\nInclusion Criteria:\n- Gout\n"
+        "Exclusion Criteria:\n- Asthma",
+        [
+            "i [set 1: patients] Asthma",
+            "e [set 1: patients] Gout",
+            "i [set 2: patients] Gout",
+            "e [set 2: patients] Asthma",
+        ],
+    ),
+    "nothing": ("Inclusion Criteria:\n\n-\n\nExclusion Criteria:\n\n- None", []),
+}
+
+
+@pytest.mark.parametrize(("criteria", "expected"), CASES.values(), ids=CASES)
+def test_outline(criteria, expected):
+    assert sketch(outline(criteria)) == expected
