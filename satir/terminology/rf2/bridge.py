@@ -83,7 +83,8 @@ class Bridge:
     def _names(self) -> dict[str, set[str]]:
         """What the tables call each concept that they name. An alias may be narrower, so a row's own name wins."""
         rows = {(entry.name, entry.kind) for entry in self._curated.entries}
-        own, used = defaultdict(set), defaultdict(set)
+        own: dict[str, set[str]] = defaultdict(set)
+        used: dict[str, set[str]] = defaultdict(set)
         for (name, kind), concept in self._anchors.items():
             (own if (name, kind) in rows else used)[concept].add(name)
         return {**used, **own}
