@@ -102,7 +102,8 @@ def report(cases: Sequence[Case], reader: RuleReader, errors: bool) -> None:
         print(f"{title:16}{labelled:9}{covered:9}{precision:11.3f}{recall:8.3f}{f1:7.3f}")
         for case, fact in scored if errors else ():
             if holds(fact) != (aspect in case.labels):
-                marked = f"{case.sentence[: fact.start]}[{case.sentence[fact.start : fact.end]}]{case.sentence[fact.end :]}"
+                text = case.sentence
+                marked = f"{text[: fact.start]}[{text[fact.start : fact.end]}]{text[fact.end :]}"
                 print(f"    {'spurious' if holds(fact) else 'missed'}: {marked}")
 
 

@@ -127,7 +127,8 @@ def test_a_linker_sees_only_unknown_runs_and_its_mentions_are_approximate(termin
 
 
 def test_the_tables_name_only_concepts_that_exist(terminology):
-    names = [row["sense"] for row in table("pipelines/cues/acronyms.tsv")]
+    qualified = "^(metastatic|newly diagnosed|relapsed or refractory) "
+    names = [re.sub(qualified, "", row["sense"]) for row in table("pipelines/cues/acronyms.tsv")]
     names += [
         re.split("[<>]", row[side])[0]
         for row in table("snomed/curated/measures.tsv")

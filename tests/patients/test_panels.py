@@ -26,16 +26,31 @@ def test_the_chest_panel_has_fourteen_observations(label):
     ("report", "expected"),
     [
         ("The lungs are clear. No acute cardiopulmonary process.", "no_finding=1"),
-        ("No focal consolidation, pleural effusion or pneumothorax.", "no_finding=1 consolidation=0 pneumothorax=0 pleural_effusion=0"),
+        (
+            "No focal consolidation, pleural effusion or pneumothorax.",
+            "no_finding=1 consolidation=0 pneumothorax=0 pleural_effusion=0",
+        ),
         ("There is no effusion or edema.", "no_finding=1 edema=0 pleural_effusion=0"),
-        ("Heart size and mediastinal contours are normal.", "no_finding=1 enlarged_cardiomediastinum=0 cardiomegaly=0"),
-        ("The cardiomediastinal silhouette is within normal limits.", "no_finding=1 enlarged_cardiomediastinum=0"),
+        (
+            "Heart size and mediastinal contours are normal.",
+            "no_finding=1 enlarged_cardiomediastinum=0 cardiomegaly=0",
+        ),
+        (
+            "The cardiomediastinal silhouette is within normal limits.",
+            "no_finding=1 enlarged_cardiomediastinum=0",
+        ),
         ("The cardiac silhouette is mildly enlarged.", "cardiomegaly=1"),
         ("Stable moderate cardiomegaly with mild pulmonary vascular congestion.", "cardiomegaly=1 edema=1"),
         ("Heart size is borderline enlarged.", "cardiomegaly=-1"),
         ("Widening of the mediastinum.", "enlarged_cardiomediastinum=1"),
-        ("Left basilar opacity may represent atelectasis or pneumonia.", "lung_opacity=1 pneumonia=-1 atelectasis=-1"),
-        ("Bibasilar opacities, likely atelectasis, although infection cannot be excluded.", "lung_opacity=1 pneumonia=-1 atelectasis=-1"),
+        (
+            "Left basilar opacity may represent atelectasis or pneumonia.",
+            "lung_opacity=1 pneumonia=-1 atelectasis=-1",
+        ),
+        (
+            "Bibasilar opacities, likely atelectasis, although infection cannot be excluded.",
+            "lung_opacity=1 pneumonia=-1 atelectasis=-1",
+        ),
         ("Right lower lobe consolidation concerning for pneumonia.", "consolidation=1 pneumonia=-1"),
         ("Right lower lobe consolidation consistent with pneumonia.", "consolidation=1 pneumonia=1"),
         ("No focal opacity to suggest pneumonia.", "no_finding=1 lung_opacity=0 pneumonia=0"),
@@ -51,16 +66,25 @@ def test_the_chest_panel_has_fourteen_observations(label):
         ("Acute displaced fracture of the left sixth rib.", "fracture=1"),
         ("No displaced rib fractures are seen.", "no_finding=1 fracture=0"),
         ("Small pericardial effusion. Calcified granuloma. Healed left rib fractures.", "no_finding=1"),
-        ("Calcified nodule at the left base. Old right clavicle fracture. Soft tissue edema.", "no_finding=1"),
+        (
+            "Calcified nodule at the left base. Old right clavicle fracture. Soft tissue edema.",
+            "no_finding=1",
+        ),
         ("Endotracheal tube ends 4 cm above the carina. Lungs are clear.", "no_finding=1 support_devices=1"),
         ("Left-sided dual-lead pacemaker is unchanged.", "no_finding=1 support_devices=1"),
-        ("Right PICC terminates in the SVC, with no pneumothorax.", "no_finding=1 pneumothorax=0 support_devices=1"),
+        (
+            "Right PICC terminates in the SVC, with no pneumothorax.",
+            "no_finding=1 pneumothorax=0 support_devices=1",
+        ),
         ("The chest tube has been removed.", "no_finding=1 support_devices=0"),
-        ("INDICATION: Cough, rule out pneumonia.\nHISTORY: Heart failure.\nFINDINGS: Clear lungs.", "no_finding=1"),
+        (
+            "INDICATION: Cough, rule out pneumonia.\nHISTORY: Heart failure.\nFINDINGS: Clear lungs.",
+            "no_finding=1",
+        ),
         ("CLINICAL HISTORY: Pneumonia.\nIMPRESSION: No acute disease.", "no_finding=1"),
         ("IMPRESSION: 1. MILD PULMONARY EDEMA. 2. NO PNEUMOTHORAX.", "edema=1 pneumothorax=0"),
     ],
-)  # fmt: skip
+)
 def test_chest_labels(report, expected, label):
     assert " ".join(f"{key}={value}" for key, value in label(report).items() if value is not None) == expected
 

@@ -1,25 +1,22 @@
-"""What a note says of a cancer beyond its name: biomarkers, stage, spread and response to platinum."""
+"""What a note says of a cancer beyond its name, and what follows from the parts taken together."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from satir.language import Biomarker, Grade, Mention, Quantity, Status, Time, Timing
+from satir.language import Mention, Time, Timing
 from satir.logic.atoms import Aspect, Relation
-from satir.logic.intervals import DAYS, EVER, Interval
-from satir.patients.notes.cues import Piece, Sense
+from satir.logic.intervals import DAYS, Interval
+from satir.patients.notes.biomarkers import biomarkers
+from satir.patients.notes.cues import Sense
 from satir.patients.notes.passages import Passage
+from satir.patients.notes.staging import metastases, stages, tnm
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact, Subject
-from satir.terminology import Kind, Terminology
+from satir.terminology import Terminology
 
 _STAGE_FOUR = Interval(40, 50, high_open=True)
 _SPREAD = frozenset({"metastatic", "recurrent"})
 _PLATINUM_FREE = 6 * DAYS["month"]
-_TNM = re.compile(
-    r"\b[cpy]{0,2}T(?:[0-4][a-d]?|is|[xX])[ ,]{0,2}[cp]?N(?P<nodes>[0-3xX])[a-c]?(?:[ ,]{0,2}[cp]?M(?P<distant>[01xX])[a-d]?)?\b"
-)
-_STAINED = {"er": "estrogen receptor", "pr": "progesterone receptor", "pd - l 1": "PD-L1", "pdl 1": "PD-L1"}
 _REACH = 8
 
 
@@ -30,7 +27,6 @@ class Oncology:
         self._terminology = terminology
         self._cancer = terminology.named("cancer")
         self._metastasis = terminology.named("metastasis")
-        self._distant = terminology.named("distant metastasis")
         self._nodes = terminology.named("lymph node metastasis")
 
     def read(self, passages: Sequence[Passage], stated: Sequence[Fact]) -> list[Fact]:
@@ -40,11 +36,11 @@ class Oncology:
         primary = self._primary(list(diseases.values()))
         found: list[Fact] = []
         for passage in passages:
-            found += _biomarkers(passage, self._terminology)
-            found += _stages(passage, diseases, primary)
-            found += self._sites(passage)
-            found += self._tnm(passage)
-            found += self._platinum(passage, primary) if primary else ()
+            found += biomarkers(passage, self._terminology)
+            found += stages(passage, diseases, primary)
+            found += metastases(passage, self._terminology)
+            found += tnm(passage, self._terminology)
+            found += _platinum(passage, primary) if primary else ()
         if primary:
             found += self._sited(passages, diseases)
         return list(self._with_spread(found, [*stated, *found], primary))
@@ -67,110 +63,35 @@ class Oncology:
         )
         return first if alone else replace(first, doubt=first.doubt or "the note names more than one cancer")
 
-    def _sited(self, passages: Sequence[Passage], diseases: dict[int, Fact]) -> Iterator[Fact]:
+    def _sited(self, passages: Sequence[Passage], diseases: Mapping[int, Fact]) -> Iterator[Fact]:
         """Join a bare histology to the organ last named: "a lung mass ... biopsy showed adenocarcinoma"."""
         organ = ""
         for passage in passages:
             for index, piece in enumerate(passage.pieces):
                 fact = diseases.get(piece.start)
-                if fact and self._is(fact, self._cancer) and piece.word in words("histology"):
-                    after = (
-                        word for other in passage.pieces[index + 1 : index + _REACH] for word in other.words
-                    )
-                    site = (
-                        next((word for word in after if word in words("organ")), "")
-                        if passage.word(index + 1) in ("of", "in")
-                        else ""
-                    )
-                    for concept in self._terminology.lookup(f"{site or organ} {piece.word}")[
-                        : bool(site or organ)
-                    ]:
+                if not (fact and self._is(fact, self._cancer) and piece.word in words("histology")):
+                    organ = self._organ(passage, index, fact) or organ
+                elif site := _organ_after(passage, index) or organ:
+                    for concept in self._terminology.lookup(f"{site} {piece.word}")[:1]:
                         yield replace(
-                            fact,
-                            concept=concept,
-                            doubt=fact.doubt or "its site is named elsewhere in the note",
+                            fact, concept=concept, doubt=fact.doubt or "its site is named apart from it"
                         )
-                elif (
-                    passage.polarities[index].cue is None and passage.owners[index].subject is Subject.PATIENT
-                ):
-                    mention = piece.lexeme if piece.target and isinstance(piece.lexeme, Mention) else None
-                    named = (
-                        self._terminology.label(mention.concept).lower().split() if mention else piece.words
-                    )
-                    lesion = fact or not words("growth").isdisjoint(
-                        word
-                        for other in passage.pieces[max(0, index - 4) : index + 3]
-                        for word in other.words
-                    )
-                    if lesion and not (
-                        fact and (self._is(fact, self._metastasis) or not self._is(fact, self._cancer))
-                    ):
-                        organ = next((word for word in named if word in words("organ")), organ)
 
-    def _sites(self, passage: Passage) -> Iterator[Fact]:
-        """ "Metastatic to liver and bone"."""
-        spreading = False
-        for index, piece in enumerate(passage.pieces):
-            if piece.word in ("to", "in", "involving") and passage.word(index - 1).rpartition(" ")[
-                2
-            ] in words("spread"):
-                spreading, cue = True, index - 1
-            elif spreading and piece.kind is Kind.ANATOMY:
-                named = self._terminology.lookup(f"{piece.word} metastasis") or (self._metastasis,)
-                fact = passage.fact(cue, named[0], piece)
-                if fact.assertion is not Assertion.ABSENT or named[0] != self._metastasis:
-                    yield replace(fact, start=piece.start, end=piece.end, relation=Relation.DIAGNOSIS)
-            elif piece.target or piece.ahead & {
-                Sense.VERB,
-                Sense.STOP,
-                Sense.LINK,
-                Sense.ABSENT,
-                Sense.CLAUSE,
-            }:
-                spreading = False
-
-    def _tnm(self, passage: Passage) -> Iterator[Fact]:
-        """The nodes and metastases of "pT2 N1 M0", which were so when the cancer was staged."""
-        for match in _TNM.finditer(passage.sentence.text):
-            start, end = (passage.sentence.start + offset for offset in match.span())
-            index = passage.index_at(start)
-            for rank, concept in ((match["nodes"], self._nodes), (match["distant"], self._distant)):
-                if rank and rank.isdigit():
-                    fact = replace(
-                        passage.fact(index, concept), start=start, end=end, relation=Relation.DIAGNOSIS
-                    )
-                    denied = replace(fact, assertion=Assertion.ABSENT, doubt="so it was at staging")
-                    yield denied if rank == "0" else replace(fact, certain=None, possible=EVER)
-
-    def _platinum(self, passage: Passage, primary: Fact) -> Iterator[Fact]:
-        """A relapse within six months of platinum is resistant, and a later one sensitive."""
-        relapsed = False
-        for index, piece in enumerate(passage.pieces):
-            relapsed |= (
-                bool(piece.ahead & {Sense.RELAPSE, Sense.PROGRESSION})
-                and passage.polarities[index].cue is None
+    def _organ(self, passage: Passage, index: int, disease: Fact | None) -> str:
+        """The organ that a piece names as the seat of the patient's cancer, or of a growth."""
+        piece = passage.pieces[index]
+        label = (
+            self._terminology.label(piece.lexeme.concept) if isinstance(piece.lexeme, Mention) else piece.word
+        )
+        organ = next((word for word in label.lower().split() if word in words("organ")), "")
+        if not organ or passage.polarities[index].cue or passage.owners[index].subject is not Subject.PATIENT:
+            return ""
+        if disease:
+            return (
+                organ if self._is(disease, self._cancer) and not self._is(disease, self._metastasis) else ""
             )
-            time = piece.lexeme
-            if not (
-                relapsed
-                and isinstance(time, Time)
-                and time.length
-                and time.link in ("after", "of", "from", "since")
-            ):
-                continue
-            if any("platin" in other.word for other in passage.pieces[index + 1 : index + _REACH]):
-                soon = time.length.high < _PLATINUM_FREE or (
-                    time.timing is Timing.WITHIN and time.length.high <= _PLATINUM_FREE
-                )
-                if soon or time.length.low > _PLATINUM_FREE:
-                    fact = passage.fact(index, primary.concept)
-                    qualifier = "platinum resistant" if soon else "platinum sensitive"
-                    yield replace(
-                        fact,
-                        relation=Relation.DIAGNOSIS,
-                        qualifiers=(qualifier,),
-                        doubt="worked out from the time to relapse",
-                    )
+        near = passage.pieces[max(0, index - 4) : index + 3]
+        return organ if any(not words("growth").isdisjoint(other.words) for other in near) else ""
 
     def _with_spread(
         self, found: list[Fact], everything: Sequence[Fact], primary: Fact | None
@@ -217,71 +138,22 @@ class Oncology:
             )
 
 
-def _biomarkers(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
+def _organ_after(passage: Passage, index: int) -> str:
+    after = passage.pieces[index + 1 : index + _REACH] if passage.word(index + 1) in ("of", "in") else ()
+    return next((word for piece in after for word in piece.words if word in words("organ")), "")
+
+
+def _platinum(passage: Passage, primary: Fact) -> Iterator[Fact]:
+    """A relapse within six months of platinum is resistant, and a later one sensitive."""
+    relapsed = False
     for index, piece in enumerate(passage.pieces):
-        marker, polarity = piece.lexeme, passage.polarities[index]
-        if isinstance(marker, Biomarker):
-            fact = replace(
-                passage.fact(index, marker.concept), qualifiers=(marker.variant,) if marker.variant else ()
-            )
-            status = marker.status
-        elif piece.target and isinstance(marker, Mention) and marker.kind is Kind.GENE and polarity.cue:
-            # A bare name has a status only from a cue: "negative for EGFR, ALK and ROS1".
-            fact, status = passage.fact(index, marker.concept), Status.POSITIVE
-        elif piece.word in _STAINED and (stained := _staining(passage, index)):
-            concept = terminology.named(_STAINED[piece.word], Kind.GENE)
-            fact, status = passage.fact(index, concept, stained[1]), stained[0]
-        else:
-            continue
-        if status is Status.UNKNOWN or (
-            status is Status.NEGATIVE and fact.assertion is not Assertion.PRESENT
-        ):
-            fact = replace(fact, assertion=Assertion.HYPOTHETICAL)
-        elif status is Status.NEGATIVE:
-            fact = replace(fact, assertion=Assertion.ABSENT)
-        # A result stands until another replaces it, whenever the test was done.
-        yield replace(
-            fact,
-            relation=Relation.BIOMARKER,
-            possible=fact.possible if fact.assertion is Assertion.ABSENT else EVER,
+        relapsed |= (
+            bool(piece.ahead & {Sense.RELAPSE, Sense.PROGRESSION}) and passage.polarities[index].cue is None
         )
-
-
-def _staining(passage: Passage, index: int) -> tuple[Status, Piece] | None:
-    """The result of "ER 95%" or "PD-L1 TPS < 1%". Trials disagree about what lies between 1 and 10."""
-    for piece in passage.pieces[index + 1 : index + 5]:
-        if isinstance(share := piece.lexeme, Quantity) and share.unit == "%":
-            if share.interval.last < 1:
-                return Status.NEGATIVE, piece
-            return (Status.POSITIVE, piece) if share.interval.low >= 10 else None
-        if piece.word not in ("tps", "expression", "score", ":", "(", "of", "is", "was"):
-            break
-    return None
-
-
-def _stages(passage: Passage, diseases: dict[int, Fact], primary: Fact | None) -> Iterator[Fact]:
-    for index, piece in enumerate(passage.pieces):
-        if isinstance(grade := piece.lexeme, Grade) and grade.aspect is Aspect.STAGE:
-            beside = _disease_beside(passage, index, diseases)
-            if disease := beside or primary:
-                fact = passage.fact(index, disease.concept)
-                doubt = fact.doubt or disease.doubt
-                yield replace(
-                    fact,
-                    relation=Relation.DIAGNOSIS,
-                    amount=Amount(grade.interval, Aspect.STAGE),
-                    doubt=doubt,
-                )
-
-
-def _disease_beside(passage: Passage, stage: int, diseases: dict[int, Fact]) -> Fact | None:
-    """The disease that a stage leads up to, or else the nearest before it."""
-    pieces = passage.pieces
-    for index in range(stage + 1, min(stage + 2 * _REACH, len(pieces))):
-        if found := diseases.get(pieces[index].start):
-            return found
-        listed = pieces[index].word in (",", ")") and not isinstance(pieces[index - 1].lexeme, Biomarker)
-        if listed or pieces[index].ahead & {Sense.AND, Sense.STOP, Sense.VERB, Sense.LINK, Sense.CAUSE}:
-            break
-    before = (diseases.get(piece.start) for piece in reversed(pieces[max(0, stage - _REACH) : stage]))
-    return next(filter(None, before), None)
+        if relapsed and isinstance(time := piece.lexeme, Time) and time.link and time.length:
+            platinum = any("platin" in other.word for other in passage.pieces[index + 1 : index + _REACH])
+            longest = time.length.high - (time.timing is Timing.WITHIN)
+            if platinum and (longest < _PLATINUM_FREE or time.length.low > _PLATINUM_FREE):
+                qualifier = "platinum resistant" if longest < _PLATINUM_FREE else "platinum sensitive"
+                fact = replace(passage.fact(index, primary.concept), relation=Relation.DIAGNOSIS)
+                yield replace(fact, qualifiers=(qualifier,), doubt="worked out from the time to relapse")

@@ -7,8 +7,8 @@ from itertools import islice
 
 from satir.logic.atoms import FEMALE, MALE, Relation
 from satir.patients.notes.cues import Sense
+from satir.patients.notes.lookback import behind
 from satir.patients.notes.passages import Passage
-from satir.patients.notes.polarity import behind
 from satir.patients.notes.sections import Section
 from satir.patients.notes.words import words
 from satir.patients.record import Assertion, Fact, Subject

@@ -8,9 +8,10 @@ from satir.language import Form, Mention, Quantity
 from satir.logic.atoms import Aspect
 from satir.logic.intervals import Interval
 from satir.patients.notes.cues import TREATMENTS, Piece, Sense
-from satir.patients.notes.measurements import Value, valued
+from satir.patients.notes.measurements import valued
 from satir.patients.notes.passages import Passage
 from satir.patients.notes.pregnancy import GESTATIONAL_AGE
+from satir.patients.notes.series import Value
 from satir.patients.notes.tenses import Tense
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact

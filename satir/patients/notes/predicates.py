@@ -1,9 +1,10 @@
 """Findings worded as a part of the body and what is said of it: "the heart is not enlarged"."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from satir.language import PhraseTable, Qualifier
+from satir.language import Qualifier
 from satir.patients.notes.cues import NONE, Piece, Sense
 from satir.resources import table
 from satir.terminology import Terminology
@@ -16,17 +17,27 @@ _REACH = 9
 
 
 @cache
-def _parts() -> PhraseTable[dict[str, str]]:
-    rows = table("pipelines/cues/note-predicates.tsv")
-    return PhraseTable((part, row) for row in rows for part in row["parts"].split("|"))
+def _parts() -> dict[str, list[tuple[str, dict[str, str]]]]:
+    """Each part with its row, by the part's first word."""
+    found = defaultdict(list)
+    for row in table("pipelines/cues/note-predicates.tsv"):
+        for part in row["parts"].split("|"):
+            found[part.split()[0]].append((part, row))
+    return dict(found)
+
+
+def _parts_at(pieces: Sequence[Piece], first: int) -> Iterator[tuple[int, dict[str, str]]]:
+    for part, row in _parts().get(pieces[first].words[0], ()):
+        for stop in range(first + 1, first + part.count(" ") + 2):
+            if " ".join(piece.word for piece in pieces[first:stop]) == part:
+                yield stop, row
 
 
 def name_predicates(pieces: Sequence[Piece], terminology: Terminology) -> None:
     """Make a target of each such finding: of the abnormal word, which a cue can deny, or of the normal part."""
     for index, piece in enumerate(pieces):
-        for phrase in () if piece.target else _parts().all_at(pieces, index):  # type: ignore[arg-type]
-            row = phrase.value
-            for other in (*_around(pieces, phrase.stop, 1), *_around(pieces, index - 1, -1)):
+        for stop, row in () if piece.target else _parts_at(pieces, index):
+            for other in (*_around(pieces, stop, 1), *_around(pieces, index - 1, -1)):
                 if other.word in row["abnormal"].split("|") and not other.target:
                     other.name(row["concept"], NONE, terminology)
                     other.cue = piece
@@ -42,7 +53,7 @@ def _around(pieces: Sequence[Piece], first: int, step: int) -> Iterator[Piece]:
             return
         piece = pieces[index]
         yield piece
-        joins = piece.word in _ALSO_BETWEEN or bool(_parts().at(pieces, index))  # type: ignore[arg-type]
+        joins = piece.word in _ALSO_BETWEEN or any(_parts_at(pieces, index))
         if step < 0:
             passes = piece.word in ("of", "the", "her", "his") or isinstance(piece.lexeme, Qualifier)
         else:

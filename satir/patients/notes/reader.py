@@ -15,7 +15,7 @@ from satir.patients.notes.cues import NONE, Piece, Sense, pieces_of
 from satir.patients.notes.demographics import demographics
 from satir.patients.notes.derived import derive
 from satir.patients.notes.idioms import idioms
-from satir.patients.notes.measurements import measurements, name_analytes
+from satir.patients.notes.measurements import measurements, name_analytes, supersede
 from satir.patients.notes.misspellings import name_misspelt
 from satir.patients.notes.passages import passages
 from satir.patients.notes.predicates import name_predicates
@@ -48,7 +48,7 @@ class RuleReader:
             facts += measurements(passage)
             facts += idioms(passage)
             facts += gestational_ages(passage)
-        facts = list(settle_pregnancy(facts, patient.text, terminology))
+        facts = list(settle_pregnancy(supersede(facts, read), patient.text, terminology))
         if any(Sense.COMPLAINT in piece.ahead for passage in read for piece in passage.pieces):
             facts = [_spare_present_illness(fact, terminology) for fact in facts]
         warnings = tuple(_warnings(facts, patient.text))

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from satir.language import Grade, Time, Timing, Word
 from satir.logic.intervals import Window
 from satir.patients.notes.cues import TREATMENTS, Piece, Sense, Senses
-from satir.patients.notes.polarity import behind
+from satir.patients.notes.lookback import behind
 from satir.terminology import Kind
 
 
