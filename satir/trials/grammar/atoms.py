@@ -9,7 +9,7 @@ from satir.trials.grammar.facts import TREATMENTS, facts, graded
 from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.limits import LINES, age_group, limits
 from satir.trials.grammar.study import Study
-from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, first, spell
+from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, spell
 from satir.trials.grammar.words import Words
 
 _TELLING = NAMES | {
@@ -83,7 +83,9 @@ def _changes_the_sense(words: Words, numeric: set[str]) -> bool:
     terms = words.terms
     unknown = words.has(Cue.UNREAD, Cue.HEAD, Cue.TIME, Cue.DURATION, Cue.NON, Cue.NEGATIVE, Cue.RELATION)
     if numeric:
-        number = first(terms, Cue.NUMBER)
+        number = next(
+            (at for at, term in enumerate(terms) if isinstance(term.lexeme, Quantity | Grade)), None
+        )
         after = terms[number + 1 :] if number is not None else ()
         circumstance = (
             bool(after) and after[0].cue is Cue.PREPOSITION and after[0].text.lower() in _CIRCUMSTANCES
@@ -95,6 +97,8 @@ def _changes_the_sense(words: Words, numeric: set[str]) -> bool:
     normal = any(term.text.lower() in ("normal", "adequate") for term in terms[: last + 2])
     capped = any(isinstance(term.lexeme, Quantity) and term.lexeme.interval.low <= 0 for term in words.left)
     if words.has(Cue.NON, Cue.NEGATIVE, Cue.NAIVE) or normal or (capped and is_treatment(terms)):
+        return True
+    if _is_compound(terms):
         return True
     if words.says("criteri", "diagnos") and not words.has(Cue.HEAD):
         return False
@@ -133,6 +137,7 @@ def _settle_limits(words: Words, measures: set[str]) -> None:
     """Account for the words that a limit makes redundant."""
     if measures <= {"SATIR:gestational_age", "SATIR:birth_weight"}:
         words.drop(*(term for term in words.left if term.value == "birth"))
+    words.drop(*(term for term in words.left if term.text.lower() == "modified"))  # Part of a scale's name.
     if "SATIR:pack_years" in measures:
         words.take(Cue.PAST)
         words.drop(
@@ -194,3 +199,14 @@ def _if_so_measured(limit: Formula, how: str, demanded: bool) -> Formula:
     if demanded:
         return any_of(limit, Opaque(f"another value, measured as the trial asks ({how})", presumed=False))
     return all_of(limit, Opaque(f"measured as the trial asks ({how})", presumed=True))
+
+
+def _is_compound(terms: Terms) -> bool:
+    """Whether a name is only the first half of a hyphenated word, as in "RT-PCR" or "cancer-related"."""
+    return any(
+        name.cue is Cue.HEAD
+        and dash.text == "-"
+        and name.end == dash.start == rest.start - 1
+        and rest.cue is Cue.UNREAD
+        for name, dash, rest in zip(terms, terms[1:], terms[2:], strict=False)
+    )

@@ -198,11 +198,11 @@ def _grouped(items: Sequence[Node], joins: Sequence[Join], gaps: Sequence[Terms]
 
 
 def _loosest(joins: Sequence[Join], gaps: Sequence[Terms]) -> Join:
-    """Or binds tighter than and ("AST or ALT high and jaundice") unless it is stressed by a comma or capitals."""
-    stressed = any(
-        join is Join.ANY and (gap[-1].text == "OR" or (len(gap) > 1 and gap[-1].cue is Cue.OR))
-        for join, gap in zip(joins, gaps, strict=True)
-    )
+    """Or binds tighter than and ("AST or ALT high and jaundice") unless capitals or a list's commas stress it."""
+    alternatives = [gap for join, gap in zip(joins, gaps, strict=True) if join is Join.ANY]
+    listed = joins[0] is Join.ANY and any(gap[0].cue is Cue.COMMA for gap in alternatives)
+    cumulative = any(gap[-1].text == "AND" or (len(gap) > 1 and gap[-1].cue is Cue.AND) for gap in gaps)
+    stressed = any(gap[-1].text == "OR" for gap in alternatives) or (listed and not cumulative)
     order = (
         (Join.ANY, Join.ALL, Join.COMMA, Join.AND) if stressed else (Join.ALL, Join.COMMA, Join.AND, Join.ANY)
     )

@@ -95,7 +95,7 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
     qualifiers = _qualifiers(mention, words, study)
     naive = treatment and (bool(words.take(Cue.NAIVE)) or "untreated" in qualifiers)
     qualifiers = tuple(name for name in qualifiers if not (treatment and name == "untreated"))
-    time = timed(term, words, treatment, chronic)
+    time = timed(term, words, treatment, chronic, barred=not demanded)
     denied = (not treatment and words.take_non(term)) or bool(words.take(Cue.NEGATIVE)) or naive
     wanted = demanded != denied
     options = [
@@ -112,7 +112,15 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
     if wanted and "untreated" in qualifiers and (therapies := study.therapies(mention.concept)):
         treated = any_of(*(Has(Relation.TAKEN, therapy, EVER) for therapy in therapies))
         parts.append(negate(all_of(treated, Opaque(f"the treatment was for {term.text}", True))))
-    if not wanted and study.is_broad(mention.concept) and not qualifiers:
+    if study.diseases and not study.is_about(mention.concept) and mention.concept not in study.interventions:
+        # "Other" sets nothing aside here, except perhaps a treatment that an inclusion names.
+        words.drop(*(other for other in words.has(Cue.OTHER) if other.lent or not treatment))
+    if (
+        not wanted
+        and study.is_broad(mention.concept)
+        and not qualifiers
+        and not (treatment and time.window and time.window != EVER)
+    ):
         parts.append(Opaque(f"{term.text} of a kind that matters to the study", presumed=True))
     formula = all_of(*parts) if len(parts) > 1 else parts[0]
     if wanted and treatment and time.lasting and time.lasting.low <= 0:

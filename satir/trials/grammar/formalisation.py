@@ -126,6 +126,8 @@ class Formaliser:
                 incidental = demanded and not any(map(self._study.is_about, concepts(tail)))
                 timed = is_numeric(tail) or not is_formal(head) or incidental
                 return all_of(head, Opaque(node.words), *([] if timed else [tail]))
+            case Link.METHOD if is_numeric(head) and not is_numeric(tail) and not demanded:
+                return head  # A number that breaks a limit does so however it was measured.
             case Link.METHOD:
                 return (
                     spelled_out(node, head, tail, self.read, self._study, demanded)

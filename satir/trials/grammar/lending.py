@@ -121,7 +121,7 @@ def restrictions_of(node: Node) -> list[Term]:
         return []
     if node.link is Link.ASIDE and having(terms_in(node.tail), Cue.NUMBER, Cue.JUDGEMENT, Cue.UNREAD):
         return [Term(Cue.UNREAD, -1, -1, node.words, "aside")]
-    if node.link not in RESTRICTIVE:
+    if node.link not in RESTRICTIVE or (node.link is Link.METHOD and is_limit(terms_in(node.head))):
         return restrictions_of(node.head)
     terms = main_phrase(node.tail).terms
     if terms and all(term.cue is Cue.FILLER for term in terms):

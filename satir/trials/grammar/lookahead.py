@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from satir.language import Quantity, Time, Timing, days
+from satir.language.tokens import Tokens
+from satir.language.units import read_unit
 from satir.logic.intervals import Window
 from satir.terminology import Kind
 from satir.trials.grammar.coordination import (
@@ -48,6 +50,8 @@ def inlined_terms(aside: Term, phrase: Terms) -> Terms:
     if cues <= {Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.GUARD, Cue.QUALIFIER}:
         return inner
     numbered = bool(having(phrase, Cue.NUMBER))
+    if numbered and _is_a_unit(aside.text[1:-1]):
+        return [aside._replace(cue=Cue.FILLER)]
     if len(inner) == 1 and inner[0].value.startswith("SATIR:") and numbered:
         return [inner[0]._replace(cue=Cue.GUARD)]
     if cues == {Cue.NUMBER} and len(inner) == 1 and (numbered or not is_fresh(inner)):
@@ -63,3 +67,10 @@ def condition_end(terms: Terms) -> int | None:
         if term.cue in (Cue.COLON, Cue.LIST) or (term.cue is Cue.COMMA and not listing):
             return at
     return None
+
+
+def _is_a_unit(text: str) -> bool:
+    """Whether brackets only abbreviate the unit before them: "(kg/m^2)"."""
+    tokens = Tokens(text)
+    unit = read_unit(tokens, 0) if tokens.count else None
+    return unit is not None and unit[0] == tokens.count

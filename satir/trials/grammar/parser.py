@@ -166,7 +166,9 @@ class Parser:
         if not spoken:
             return body
         if lead[spoken[0]].cue is Cue.NOT and not having(lead, Cue.EXCEPT):
-            if isinstance(body, Joined):  # Lines under "No ...:" often repeat the denial.
+            if isinstance(body, Negated):  # What follows "No ...:" often repeats the denial.
+                body = body.part
+            elif isinstance(body, Joined):
                 body = replace(body, parts=tuple(p.part if isinstance(p, Negated) else p for p in body.parts))
             return Negated(self._led(lead[spoken[0] + 1 :], body, words, depth))
         at = first(lead, Cue.EXCEPT, Cue.IF)

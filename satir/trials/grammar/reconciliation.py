@@ -18,6 +18,7 @@ from satir.trials.reading import Side
 
 _SEXES = (FEMALE, MALE)
 _MAX_ALTERNATIVES = 12
+_YOUNGEST_MOTHER = 10
 
 
 def reconcile(drafts: Sequence[Draft], study: Study) -> list[Draft]:
@@ -98,9 +99,12 @@ def _for_one_sex(draft: Draft, both: bool, study: Study) -> Draft:
     requirement = draft.requirement
     pregnancy = study.named("pregnancy")
     concepts = [atom.concept for atom in draft.demanded]
+    if pregnancy in concepts and study.oldest < _YOUNGEST_MOTHER:
+        return with_formula(draft, Opaque(requirement.text), "Said of the mother.")
     if requirement.side is not Side.INCLUSION or pregnancy in concepts:
         return draft
-    precaution = any(
+    # Infants of either sex are said to be breastfeeding.
+    precaution = study.named("breastfeeding") in concepts or any(
         isinstance(atom, Waived)
         or (not helps and isinstance(atom, Has))
         or (isinstance(atom, Opaque) and _fertile(atom))

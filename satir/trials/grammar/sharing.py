@@ -19,10 +19,11 @@ from satir.trials.grammar.lending import (
     supply,
 )
 from satir.trials.grammar.lexicon import WORDS
-from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, having
+from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, having, merged
 from satir.trials.grammar.tree import (
     Attached,
     Join,
+    Joined,
     Negated,
     Node,
     Phrase,
@@ -40,7 +41,9 @@ def _completed(parts: list[Node]) -> list[Node]:
         after = main_phrase(parts[at + 1]).terms[: 4 * MAX_LENT]
         named = next((i for i, term in enumerate(after) if is_substantial([term])), len(after))
         if _is_modifier(main_phrase(parts[at]).terms) and isinstance(parts[at], Phrase):
-            parts[at] = supply(parts[at], after[named:], _is_modifier, before=False)
+            parts[at] = _in_place_of(
+                parts[at + 1], supply(parts[at], after[named:], _is_modifier, before=False)
+            )
         if measures_in(after) and (numbers := having(after, Cue.NUMBER, Cue.GUARD)):
             limited = supply(
                 parts[at], numbers, lambda t: bool(measures_in(t)) and not is_limit(t), before=False
@@ -69,7 +72,7 @@ def _shared_forward(parts: list[Node]) -> list[Node]:
         receiver = main_phrase(parts[at]).terms
         if not _starts_anew(receiver) and not isinstance(parts[at - 1], Negated):
             donor = main_phrase(parts[at - 1], last=True).terms
-            parts[at] = lend(parts[at], [*_prefix(donor, receiver), *_adjective(donor, receiver)])
+            parts[at] = _lend_to_first(parts[at], [*_prefix(donor, receiver), *_adjective(donor, receiver)])
     return parts
 
 
@@ -85,6 +88,9 @@ def _prefix(terms: Terms, receiver: Terms) -> list[Term]:
             and (at < governed or term.cue not in (Cue.UNREAD, Cue.WAIVED, Cue.TREATMENT))
             if term.cue is not Cue.TIME or at == 0 or term.lent
         ]
+    if terms[-1].cue is Cue.QUALIFIER and governed > heads[-1]:
+        # "Therapy for metastatic or recurrent disease": the next item ends this one.
+        return [merged(terms[: governed + 1])]
     own = having(receiver, Cue.HEAD)
     alike = len(own) == 1 and kind_of(own[0]) is kind_of(terms[heads[-1]])
     parallel = alike or (len(own) == 1 and is_treatment(own) and is_treatment([terms[heads[-1]]]))
@@ -171,3 +177,10 @@ def _is_another_limit(terms: Terms, other: Terms) -> bool:
     """Whether two limits are on different measures, and so are not a rule and its exception."""
     named = [{term.text for term in measures_in(each)} for each in (terms, other)]
     return is_limit(terms) and named[0].isdisjoint(named[1])
+
+
+def _lend_to_first(node: Node, terms: Terms) -> Node:
+    """A list within the list passes on for itself what its first item takes."""
+    if not isinstance(node, Joined) or node.listed:
+        return lend(node, terms)
+    return replace(node, parts=(_lend_to_first(node.parts[0], terms), *node.parts[1:]))

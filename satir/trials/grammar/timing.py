@@ -17,7 +17,7 @@ class Timed:
     lasting: Interval | None = None  # Days since it began.
 
 
-def timed(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
+def timed(name: Term, words: Words, treatment: bool, chronic: bool, barred: bool) -> Timed:
     """Take the phrase's time. One that cannot be placed is left, and the atom then covers all of the past."""
     times = having(words.terms, Cue.TIME)
     if not times:
@@ -27,7 +27,7 @@ def timed(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
         return Timed(EVER)
     began = any(term.value == "onset" for term in words.terms) or (chronic and words.says("diagnos"))
     found = _placed(
-        time, times[0].start < name.start and not words.has(Cue.UNREAD, Cue.HEAD), treatment, began
+        time, times[0].start < name.start and not words.has(Cue.UNREAD, Cue.HEAD), treatment, began, barred
     )
     if found is None:
         return Timed(None if time.timing is Timing.FOR else EVER)
@@ -35,7 +35,7 @@ def timed(name: Term, words: Words, treatment: bool, chronic: bool) -> Timed:
     return found
 
 
-def _placed(time: Time, leading: bool, treatment: bool, began: bool) -> Timed | None:
+def _placed(time: Time, leading: bool, treatment: bool, began: bool, barred: bool) -> Timed | None:
     if time.link and (not leading or time.link == "before"):
         return None
     match time.timing:
@@ -51,6 +51,10 @@ def _placed(time: Time, leading: bool, treatment: bool, began: bool) -> Timed | 
             return Timed(EVER, Interval(time.window.near))
         case Timing.FOR if time.length and time.length.low != time.length.high:
             return Timed(None, time.length)
+        case Timing.FOR if time.length and barred and treatment and {"prior", "before"} & set(time.words):
+            return Timed(
+                Window(0.0, time.length.low)
+            )  # "No use for 2 weeks before screening", less its "no".
     return None
 
 

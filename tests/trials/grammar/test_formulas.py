@@ -59,6 +59,6 @@ def read(given, terminology):
     return [notation(requirement.formula, terminology) for requirement in cohort.requirements]
 
 
-@pytest.mark.parametrize(("given", "expected"), cases())
+@pytest.mark.parametrize(("given", "expected"), list(cases()))
 def test_criterion(given, expected, terminology):
     assert read(given, terminology) == expected
