@@ -32,8 +32,10 @@ FALSE = AtLeast(1, ())
 
 def at_least(count: int, parts: Iterable[Formula]) -> Formula:
     given = list(parts)
-    count -= given.count(TRUE)
-    kept = [part for part in given if part not in (TRUE, FALSE)]
+    if count == len(given) == 1:
+        return given[0]
+    kept = [part for part in given if not isinstance(part, AtLeast) or part.parts]
+    count -= given.count(TRUE) if len(kept) < len(given) else 0
     if count <= 0:
         return TRUE
     if count > len(kept):
