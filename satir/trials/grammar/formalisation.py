@@ -153,5 +153,7 @@ class Formaliser:
         return implies(condition, body) if demanded else all_of(condition, body)
 
     def _same_measure(self, node: Joined) -> bool:
+        if len(node.parts) < 2:
+            return False
         last, before = (self.read(part, True) for part in node.parts[-1:-3:-1])
         return isinstance(last, Within) and isinstance(before, Within) and last.measure == before.measure

@@ -172,6 +172,9 @@ class Parser:
                 body = replace(body, parts=tuple(p.part if isinstance(p, Negated) else p for p in body.parts))
             return Negated(self._led(lead[spoken[0] + 1 :], body, words, depth))
         at = first(lead, Cue.EXCEPT, Cue.IF)
+        if at is not None and lead[at].cue is Cue.IF and not is_substantial(lead[:at]):
+            condition = self._expression(lead[at + 1 :], depth)
+            return Attached(self._led(lead[:at], body, words, depth), Link.IF, condition, spell(lead[at:]))
         if at is not None:
             link = Link.IF if lead[at].cue is Cue.IF else Link.EXCEPT
             tail = (
