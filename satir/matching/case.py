@@ -12,7 +12,7 @@ from satir.logic import programs
 from satir.logic.atoms import Has, Relation, Waived
 from satir.logic.evaluate import evaluate
 from satir.logic.formulas import TRUE, literals
-from satir.logic.intervals import NOW
+from satir.logic.intervals import EVER, NOW
 from satir.logic.programs import Unread, Value, Variable
 from satir.logic.relations import implied
 from satir.logic.solver import Outcome, solver
@@ -43,6 +43,7 @@ class Status(StrEnum):
 
 
 _RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
+_MAIN_TARGET = 0.7
 _HEALTHY = Has(Relation.FINDING, "SATIR:healthy_volunteer")
 
 
@@ -206,9 +207,14 @@ def best_case(
     """The patient's best open cohort. One for controls or donors is no way in for someone with the disease."""
     running = [program for program in compiled if program.cohort.role is not Role.CLOSED] or compiled
     patients = [program for program in running if program.cohort.role is Role.PATIENTS]
-    if 0 < len(patients) < len(running) and any(evidence.mentions(target.concept) for target in targets()):
+    if 0 < len(patients) < len(running) and any(_has(target, evidence) for target in targets()):
         running = patients
     cases = [Case(program, evidence) for program in running]
     best = min(cases, key=lambda case: (_RANK[case.verdict], case.program.cohort.role is not Role.PATIENTS))
     best.rivals = [case for case in cases if case is not best]
     return best
+
+
+def _has(target: Target, evidence: Evidence) -> bool:
+    main = target.weight >= _MAIN_TARGET and evidence.terminology.kind(target.concept) is not Kind.PROCEDURE
+    return main and evidence.proof(Has(Relation.FINDING, target.concept, EVER)) is True

@@ -4,7 +4,7 @@ Three witnesses are heard: the table of typical presentations, HPO's annotations
 read most like the note. What they agree on is an assumption, which helps a trial and never counts against one.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -44,7 +44,7 @@ def hypotheses(
 
 def consensus(voters: Sequence[tuple[Sequence[Target], float]], terminology: Terminology) -> dict[str, float]:
     """What the best trials so far are about. Each comes with its share of the vote."""
-    votes: dict[str, float] = Counter()
+    votes: dict[str, float] = defaultdict(float)
     for targets, share in voters:
         for concept, weight in {target.concept: target.weight for target in reversed(targets)}.items():
             votes[concept] += share * weight

@@ -32,7 +32,7 @@ class Evidence:
     ) -> None:
         self.terminology = terminology
         self.present, absent = testimony(facts, terminology)
-        self._numbers = Numbers(facts, terminology)
+        self._numbers = Numbers(facts, terminology, self.mentions)
         self._beliefs: dict[Has | Measure, Belief | None] = {}
         self._under: dict[str, list[Fact]] = defaultdict(list)
         self._near: dict[str, list[Fact]] = defaultdict(list)

@@ -11,6 +11,7 @@ from satir.logic.formulas import AtLeast, Formula, Not
 from satir.logic.intervals import DAYS, NOW, Interval
 from satir.matching.case import Case, Status
 from satir.matching.evidence import Evidence
+from satir.matching.numbers import TALLIES
 from satir.matching.results import NearMiss, Obstacle, Outlook
 from satir.matching.unknowns import needed_of, unknowns
 from satir.matching.wording import spell_days, spell_has, spell_measure
@@ -20,7 +21,6 @@ _ORDER = (Outlook.MAY_PASS, Outlook.UNKNOWN, Outlook.PERMANENT)
 _LASTING = (Relation.ALLERGIC, Relation.FAMILY_HISTORY, Relation.BIOMARKER)
 _TREATMENTS = (Relation.TAKEN, Relation.TAKING, Relation.UNDERGONE, Relation.UNDERGOING, Relation.PLANNED)
 _CLOCKS = {AGE: DAYS["year"], "SATIR:gestational_age": 7.0, "SATIR:postmenstrual_age": 7.0}
-_TALLIES = ("SATIR:lines_of_therapy", "SATIR:pack_years")
 _UNITS = {Aspect.TIMES_UPPER: "× ULN", Aspect.TIMES_LOWER: "× LLN", Aspect.DURATION: "day"}
 _LONGEST_WAIT = 150 * DAYS["year"]
 
@@ -202,7 +202,7 @@ class _Measurer:
         clock = 1.0 if aspect is Aspect.DURATION else _CLOCKS.get(concept)
         if clock and low:
             return _Miss(Outlook.MAY_PASS, text, (wanted.low - max(known.low, 0)) * clock, gap, unit)
-        only_grows = clock or aspect is Aspect.COUNT or concept in _TALLIES
+        only_grows = clock or aspect is Aspect.COUNT or concept in TALLIES
         if only_grows and low:
             return _Miss(Outlook.MAY_PASS, f"{text}; it may yet rise", None, gap, unit)
         if only_grows or (row and not row.changeable):

@@ -1,22 +1,28 @@
 """What a record says of a number: the latest value, as every value that it may stand for."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import reduce
 
 from satir.language import measurement
-from satir.logic.atoms import AGE, Aspect, Measure
+from satir.logic.atoms import AGE, Aspect, Measure, Relation
 from satir.logic.intervals import Interval
 from satir.matching.belief import Belief
+from satir.matching.kinship import may_be_same
 from satir.patients.record import Amount, Assertion, Fact, Subject
-from satir.terminology import Terminology
+from satir.terminology import Kind, Terminology
 
 FRESH_DAYS = 90
+TALLIES = ("SATIR:lines_of_therapy", "SATIR:pack_years")  # Measures that only grow.
 _LEVELS = (Aspect.VALUE, Aspect.TIMES_UPPER, Aspect.TIMES_LOWER)
 
 
 class Numbers:
-    def __init__(self, facts: Iterable[Fact], terminology: Terminology) -> None:
+    def __init__(
+        self, facts: Iterable[Fact], terminology: Terminology, mentions: Callable[[str], list[Fact]]
+    ) -> None:
+        self._mentions = mentions
         self._terminology = terminology
         self._by_aspect: dict[Aspect, list[tuple[Fact, Amount]]] = defaultdict(list)
         for fact in facts:
@@ -30,9 +36,36 @@ class Numbers:
             return _latest(measure, [pair for pair in given if pair[0].concept == measure.concept])
         ancestors = self._terminology.ancestors
         if exact := [pair for pair in given if measure.concept in ancestors(pair[0].concept)]:
-            return _latest(measure, exact)
+            belief = _latest(measure, exact)
+            return belief and (
+                self._of_one_kind(belief, measure) if self._is_partial(belief, measure) else belief
+            )
         loose = [pair for pair in given if pair[0].concept in ancestors(measure.concept)]
         return _latest(measure, loose, "the record says it of a broader condition")
+
+    def _is_partial(self, belief: Belief, measure: Measure) -> bool:
+        """Whether the number is of one kind of the concept, and the patient has had or may have had others."""
+        own = {fact.concept for fact in belief.facts}
+        if measure.concept in own:
+            return False
+        return self._terminology.kind(measure.concept) in (Kind.DRUG, Kind.PROCEDURE) or any(
+            not any(may_be_same(fact.concept, concept, self._terminology) for concept in own)
+            for fact in self._mentions(measure.concept)
+            if fact.relation is not Relation.FAMILY_HISTORY
+        )
+
+    @staticmethod
+    def _of_one_kind(belief: Belief, measure: Measure) -> Belief:
+        if measure.aspect is Aspect.STAGE:
+            return replace(
+                belief, doubt=belief.doubt or "the record gives it for only one of several diseases"
+            )
+        return _or_more(belief)
+
+
+def _or_more(belief: Belief) -> Belief:
+    assert isinstance(belief.value, Interval)
+    return replace(belief, value=Interval(belief.value.low, low_open=belief.value.low_open))
 
 
 def _family(aspect: Aspect) -> Aspect:
@@ -42,11 +75,12 @@ def _family(aspect: Aspect) -> Aspect:
 def _latest(measure: Measure, given: list[tuple[Fact, Amount]], doubt: str = "") -> Belief | None:
     if not given:
         return None
+    # Any value that may be as late as the surely latest one may be the current one.
     age = min(fact.possible.far for fact, _ in given)
     values = {
         fact: interval
         for fact, amount in given
-        if fact.possible.far == age and (interval := _convert(amount, measure))
+        if (fact.possible.far == age or fact.possible.near < age) and (interval := _convert(amount, measure))
     }
     if not values:
         return None
@@ -57,7 +91,9 @@ def _latest(measure: Measure, given: list[tuple[Fact, Amount]], doubt: str = "")
     doubt = doubt or _doubt(next(iter(values)))
     if not doubt and age > FRESH_DAYS and _changeable(measure):
         doubt = f"the value may be over {FRESH_DAYS} days old"
-    return Belief(reduce(Interval.hull, others, narrowest), tuple(values), doubt)
+    belief = Belief(reduce(Interval.hull, others, narrowest), tuple(values), doubt)
+    grows = measure.aspect in (Aspect.DURATION, Aspect.COUNT) or measure.concept in TALLIES
+    return _or_more(belief) if grows and age > 0 else belief
 
 
 def _doubt(fact: Fact) -> str:
@@ -68,7 +104,7 @@ def _changeable(measure: Measure) -> bool:
     if measure.aspect not in _LEVELS:
         return measure.aspect is Aspect.STAGE
     known = measurement(measure.concept)
-    return measure.concept != AGE and (known is None or known.changeable)
+    return measure.concept not in (AGE, *TALLIES) and (known is None or known.changeable)
 
 
 def _convert(amount: Amount, measure: Measure) -> Interval | None:

@@ -72,7 +72,7 @@ class Searches:
         for given, weight in concepts.items():
             for concept, closeness in {given: 1.0, **above(given, self._terminology)}.items():
                 reached[concept] = max(weight * closeness, reached.get(concept, 0.0))
-        terms = {}
+        terms: dict[str, float] = {}
         for concept, weight in reached.items():
             if count := sum(
                 self._concepts.count(term(aim, concept)) for aim in Aim for term in (about, under)

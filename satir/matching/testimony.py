@@ -37,7 +37,12 @@ def testimony(facts: Iterable[Fact], terminology: Terminology) -> tuple[list[Fac
                 if _conflict(fact, denial):
                     overruled.add(denial)
                     # "No history of cancer" does not unsay the lung cancer that the note goes on to describe.
-                    if concept == fact.concept and not denial.doubt and not _later(fact, denial):
+                    described = (
+                        concept != fact.concept
+                        and (fact.chief or denial.possible == EVER)
+                        and fact.relation is Relation.DIAGNOSIS
+                    )
+                    if not (described or denial.doubt or _later(fact, denial)):
                         doubted.add(fact)
     return (
         [replace(fact, doubt=fact.doubt or _CONFLICT) if fact in doubted else fact for fact in present],

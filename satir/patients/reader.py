@@ -1,5 +1,6 @@
 """Read a patient with the reader that suits what was given."""
 
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -30,4 +31,5 @@ class PatientReader:
             return BundleReader(self._terminology, notes).read(patient, today)
         if not patient.text.strip():
             raise SatirError(f"{patient.id}: the note is empty.")
-        return notes.read(patient, today)
+        # A lone surrogate becomes one question mark, so offsets hold.
+        return notes.read(replace(patient, text=patient.text.encode(errors="replace").decode()), today)

@@ -10,7 +10,7 @@ from satir.logic.solver import Outcome, Solver
 from satir.matching.case import Case, best_case
 from satir.matching.evidence import Evidence
 from satir.matching.explain import Explanation
-from satir.patients.record import Amount, Assertion, Fact, Record
+from satir.patients.record import Amount, Assertion, Fact, Record, Subject
 from satir.trials.compiler import Program
 from satir.trials.reading import Aim, Cohort, Requirement, Role, Side, Target
 
@@ -98,4 +98,6 @@ def test_a_control_cohort_does_not_rescue_a_patient_with_the_disease(terminology
         return case.program.cohort.name, case.verdict
 
     assert best(fact("A"), absent("B")) == ("cases", "ineligible")
+    assert best(fact("A", doubt="hedged"), absent("B")) == ("controls", "possible")
+    assert best(fact("A", subject=Subject.FAMILY), absent("B")) == ("controls", "possible")
     assert best(absent("A")) == ("controls", "possible")

@@ -26,7 +26,11 @@ CASES = {
     "a hedge": ([(MI, {"assertion": Assertion.UNCERTAIN})], (MI, {}), "assumed true"),
     "a hypothesis": ([(MI, {"assertion": Assertion.HYPOTHETICAL})], (MI, {}), "unknown"),
     "a relative's": ([(MI, {"subject": Subject.FAMILY})], (MI, {}), "unknown"),
-    "a family history": ([(MI, {"subject": Subject.FAMILY})], (MI, {"relation": Relation.FAMILY_HISTORY}), "proved true"),
+    "a family history": (
+        [(MI, {"subject": Subject.FAMILY})],
+        (MI, {"relation": Relation.FAMILY_HISTORY}),
+        "proved true",
+    ),
     "inside the window": ([(MI, WEEKS_AGO)], (MI, HALF_YEAR), "proved true"),
     "across its edge": ([(MI, WEEKS_AGO)], (MI, {"window": Window(0, 21)}), "assumed true"),
     "outside it": ([(MI, YEARS_AGO)], (MI, HALF_YEAR), "assumed false"),
@@ -34,26 +38,54 @@ CASES = {
     "absent for part of the time": ([(MI, ABSENT)], (MI, {"window": EVER}), "assumed false"),
     "absent for all of it": ([(MI, NEVER)], (MI, HALF_YEAR), "proved false"),
     "resolved, asked of now": ([("fever", WEEKS_AGO), ("fever", ABSENT)], ("fever", {}), "proved false"),
-    "resolved, asked of ever": ([("fever", WEEKS_AGO), ("fever", ABSENT)], ("fever", {"window": EVER}), "proved true"),
+    "resolved, asked of ever": (
+        [("fever", WEEKS_AGO), ("fever", ABSENT)],
+        ("fever", {"window": EVER}),
+        "proved true",
+    ),
     "stated and denied": ([("fever", {}), ("fever", ABSENT)], ("fever", {}), "assumed true"),
-    "denied earlier": ([("fever", {}), ("fever", ABSENT | {"certain": Window(9, 9)})], ("fever", {}), "proved true"),
-    "a kind outweighs a broad denial": ([("melanoma", {}), ("cancer", NEVER)], ("cancer", {}), "proved true"),
+    "denied earlier": (
+        [("fever", {}), ("fever", ABSENT | {"certain": Window(9, 9)})],
+        ("fever", {}),
+        "proved true",
+    ),
+    "a kind outweighs a broad denial": (
+        [("melanoma", {"relation": Relation.DIAGNOSIS}), ("cancer", NEVER)],
+        ("cancer", {}),
+        "proved true",
+    ),
     "a missing qualifier": ([("asthma", {})], ("asthma", {"qualifiers": ("severe",)}), "unknown"),
     "an extra qualifier": ([("asthma", {"qualifiers": ("severe",)})], ("asthma", {}), "proved true"),
-    "an opposed one": ([("asthma", {"qualifiers": ("mild",)})], ("asthma", {"qualifiers": ("severe",)}), "assumed false"),
+    "an opposed one": (
+        [("asthma", {"qualifiers": ("mild",)})],
+        ("asthma", {"qualifiers": ("severe",)}),
+        "assumed false",
+    ),
     "a narrowed absence": ([(MI, ABSENT | {"qualifiers": ("acute",)})], (MI, {}), "unknown"),
     "the disease under study": ([("melanoma", {})], ("cancer", {"besides": ("melanoma",)}), "unknown"),
-    "what may be that disease": ([("adenocarcinoma", {})], ("cancer", {"besides": ("lung cancer",)}), "unknown"),
+    "what may be that disease": (
+        [("adenocarcinoma", {})],
+        ("cancer", {"besides": ("lung cancer",)}),
+        "unknown",
+    ),
     "another disease": ([("breast cancer", {})], ("cancer", {"besides": ("leukemia",)}), "proved true"),
     "a similar term": ([(MI, {})], (MI, {"approximate": True}), "assumed true"),
-    "taking is taken": ([("warfarin", {"relation": Relation.TAKING})], ("warfarin", {"relation": Relation.TAKEN}), "proved true"),
+    "taking is taken": (
+        [("warfarin", {"relation": Relation.TAKING})],
+        ("warfarin", {"relation": Relation.TAKEN}),
+        "proved true",
+    ),
     "not taking is not never": (
         [("warfarin", ABSENT | {"relation": Relation.TAKING})],
         ("warfarin", {"relation": Relation.TAKEN, "window": EVER}),
         "unknown",
     ),
-    "an allergy is no use": ([("warfarin", {"relation": Relation.ALLERGIC})], ("warfarin", {"relation": Relation.TAKING}), "unknown"),
-}  # fmt: skip
+    "an allergy is no use": (
+        [("warfarin", {"relation": Relation.ALLERGIC})],
+        ("warfarin", {"relation": Relation.TAKING}),
+        "unknown",
+    ),
+}
 
 
 @pytest.mark.parametrize("name", CASES)

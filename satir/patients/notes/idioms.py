@@ -13,6 +13,7 @@ from satir.patients.notes.passages import Passage
 from satir.patients.notes.pregnancy import GESTATIONAL_AGE
 from satir.patients.notes.series import Value
 from satir.patients.notes.tenses import Tense
+from satir.patients.notes.windows import looks_back
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact
 from satir.terminology import Kind
@@ -93,6 +94,8 @@ def _lines(passage: Passage, index: int, quantity: Quantity) -> Iterator[Fact]:
             if planned
             else Interval(count.low - _may_be_current(passage, treated), inf)
         )
+    if looks_back(piece.lexeme for piece in passage.pieces):
+        count = Interval(count.low)
     fact = passage.fact(index, LINES, passage.pieces[noun])
     if count != Interval(0, inf):
         yield replace(fact, amount=Amount(count, value=None if quantity.ordinal else count.low))

@@ -6,13 +6,22 @@ from itertools import pairwise
 
 from satir.language import Biomarker, Grade, Mention, Qualifier, Quantity, Time, Timing
 from satir.logic.atoms import FEMALE, MALE, Aspect, Relation
-from satir.logic.intervals import EVER, NOW, Window
+from satir.logic.intervals import EVER, NOW, Interval, Window
 from satir.patients.notes.cues import TREATMENTS, Sense
 from satir.patients.notes.passages import Passage
 from satir.patients.notes.polarity import NARROWED
 from satir.patients.notes.sections import Section
 from satir.patients.notes.tenses import Tense
-from satir.patients.notes.windows import FUTURE, GONE, PRESENT_ILLNESS, When, held, lacked, since_ended
+from satir.patients.notes.windows import (
+    FUTURE,
+    GONE,
+    PRESENT_ILLNESS,
+    When,
+    held,
+    lacked,
+    looks_back,
+    since_ended,
+)
 from satir.patients.notes.words import words
 from satir.patients.record import Amount, Assertion, Fact
 from satir.terminology import Kind, Terminology, Trait
@@ -77,10 +86,13 @@ def _at(fact: Fact, when: When) -> Fact:
     return replace(fact, certain=when.certain, possible=when.possible, historical=when.historical)
 
 
-def _lasting(fact: Fact, when: When) -> Iterator[Fact]:
+def _lasting(passage: Passage, time: Time | None, fact: Fact, when: When) -> Iterator[Fact]:
     yield _at(fact, when)
     if when.duration:
-        yield replace(fact, amount=Amount(when.duration, Aspect.DURATION))
+        grown = looks_back((piece.lexeme for piece in passage.pieces), time)
+        yield replace(
+            fact, amount=Amount(Interval(when.duration.low) if grown else when.duration, Aspect.DURATION)
+        )
 
 
 def _denied_when(passage: Passage, index: int) -> When:
@@ -127,7 +139,9 @@ def _condition(fact: Fact, passage: Passage, index: int, terminology: Terminolog
     when = held(
         tense, time, chronic or (seen and terminology.named("cancer") in terminology.ancestors(fact.concept))
     )
-    yield from _lasting(fact, replace(when, historical=False) if active and tense is Tense.PAST else when)
+    yield from _lasting(
+        passage, time, fact, replace(when, historical=False) if active and tense is Tense.PAST else when
+    )
     yield from _ended(replace(fact, relation=Relation.FINDING), tense, time)
     if piece.kind is Kind.ORGANISM:
         for infection in _infections(fact.concept, terminology):
@@ -205,7 +219,9 @@ def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminolog
             fact = replace(fact, doubt=NARROWED)  # "No drugs", "no treatment".
         yield _at(replace(fact, relation=now if course and when.possible == NOW else past), when)
     elif course and _goes_on(passage, index, tense):
-        yield from _lasting(replace(fact, relation=now), held(Tense.CURRENT, time, chronic=True))
+        yield from _lasting(
+            passage, time, replace(fact, relation=now), held(Tense.CURRENT, time, chronic=True)
+        )
     else:
         yield _given(replace(fact, relation=past), tense, time)
         yield from _ended(replace(fact, relation=now), tense, time)

@@ -1,5 +1,6 @@
 """Turns a tense and a time phrase into the windows in which a fact certainly and possibly held."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf
 
@@ -71,6 +72,12 @@ def _dated(tense: Tense, time: Time, lasts: bool) -> When:
     if began:
         return When(None, Window(0.0, window.far), historical=False)
     return When(None, window, historical=window.near > PRESENT_ILLNESS or tense in _PAST)
+
+
+def looks_back(lexemes: Iterable[object], own: Time | None = None) -> bool:
+    """Whether a sentence is set at an earlier date, so that a length or a count in it may have grown since."""
+    times = (each for each in lexemes if isinstance(each, Time) and each is not own)
+    return any(time.timing is Timing.AT and time.window.near > PRESENT_ILLNESS for time in times)
 
 
 def lacked(tense: Tense, time: Time | None) -> When:
