@@ -31,6 +31,7 @@ def replicate(source: Path, db: Path, size: int) -> None:
                 rows = f"SELECT * REPLACE (? || trial AS trial) FROM source.{table} WHERE trial <= ?"
                 connection.execute(f"INSERT INTO stage.{table} {rows}", [f"COPY{copy:02}-", last])
         index.plan()
+        index.lacking({})
         index.publish(original.meta)
 
 

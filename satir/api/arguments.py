@@ -1,6 +1,7 @@
 """The forms in which the verbs take paths and choices."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -37,6 +38,15 @@ def candidates_of(given: int | str | None) -> int | Literal["all"] | None:
         return "all" if given == "all" else int(given)
     except ValueError:
         raise SatirError(f"candidates must be a number or 'all', not {given!r}.") from None
+
+
+def day_of(given: date | str | None) -> date:
+    if isinstance(given, datetime):
+        return given.date()
+    try:
+        return date.fromisoformat(given) if isinstance(given, str) else given or date.today()
+    except ValueError:
+        raise SatirError(f"as_of must be a date, not {given!r}.") from None
 
 
 def answers_of(given: AnyPath | AnyAnswers | None, patient: str) -> tuple["Answer", ...]:

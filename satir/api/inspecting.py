@@ -4,7 +4,8 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
-from satir.api.arguments import AnyPath
+from satir.api import opened
+from satir.api.arguments import AnyPath, day_of
 from satir.api.patients import AnyPatient, one_patient
 from satir.options import DEFAULT_DB
 from satir.patients.panels import read_panel
@@ -21,14 +22,20 @@ def facts(
     *,
     as_of: date | None = None,
     panel: AnyPath | None = None,
-    terminology: AnyPath | None = None,
+    db: AnyPath | None = None,
 ) -> Facts:
     """What is read from one patient's record. Needs no index.
 
-    `panel` adds a label for each of a fixed list of observations: "chest-xray", or a file of that form.
+    `panel` adds a label for each of a fixed list of observations: "chest-xray", or a file of that form. With `db`,
+    the record is read as matching against that index reads it: with its terminology, linker and corrections.
     """
-    concepts = open_terminology(None if terminology is None else Path(terminology))
-    record = _reader(concepts).read(one_patient(patient), as_of or date.today())
+    if db is None:
+        concepts = open_terminology()
+        reader = _reader(concepts)
+    else:
+        matcher = opened.matcher(db)
+        concepts, reader = matcher.terminology, matcher.reader
+    record = reader.read(one_patient(patient), day_of(as_of))
     found = list_facts(record, concepts)
     if panel is None:
         return found

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from satir.api import opened
-from satir.api.arguments import AnyAnswers, AnyPath, answers_of, candidates_of, objective_of, strings
+from satir.api.arguments import AnyAnswers, AnyPath, answers_of, candidates_of, day_of, objective_of, strings
 from satir.api.patients import AnyPatient, one_patient
 from satir.errors import SatirError
 from satir.matching.request import Filters, Request
@@ -67,4 +67,4 @@ def match(
         None if llm == "none" else llm,
         review,
     )
-    return opened.matcher(db, encoder).match(given, request, as_of or date.today())
+    return opened.matcher(db, encoder).match(given, request, day_of(as_of))

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from satir.api import opened
-from satir.api.arguments import AnyAnswers, AnyPath
+from satir.api.arguments import AnyAnswers, AnyPath, day_of
 from satir.api.patients import AnyPatient, one_patient, read_patients
 from satir.errors import SatirError
 from satir.matching.answer_files import checked, read_answers
@@ -33,7 +33,7 @@ def screen(
     Each of `patients` is a `Patient`, a `Path` to a file or folder of them, or a note's text, which is named by its
     place in the list. `facts` is a file of answers, or each patient's by id.
     """
-    matcher, today = opened.matcher(db, encoder), as_of or date.today()
+    matcher, today = opened.matcher(db, encoder), day_of(as_of)
     trial = matcher.snapshot.resolve(trial)
     if isinstance(facts, str | PathLike):
         answers = read_answers(Path(facts))

@@ -54,3 +54,6 @@ def main() -> None:
     except SatirError as error:
         warn(str(error))
         sys.exit(2)
+    except OSError as error:
+        warn(f"{error.filename or 'Input or output failed'}: {error.strerror or error}.")
+        os._exit(1)  # A normal exit would try to flush the same output again.

@@ -18,8 +18,8 @@ def facts(
         str | None,
         typer.Option(metavar="NAME", help="Also label a fixed list of observations: chest-xray, or a file."),
     ] = None,
-    terminology: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="A terminology file, in place of the bundled one.")
+    db: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Read with this index's terminology and corrections.")
     ] = None,
     as_of: AsOf = None,
     strict: Strict = False,
@@ -28,7 +28,7 @@ def facts(
     from satir.reports.facts import facts_text
 
     for patient in each_patient(patients, strict):
-        result = satir.facts(patient, as_of=as_of, panel=panel, terminology=terminology)
+        result = satir.facts(patient, as_of=as_of, panel=panel, db=db)
         for warning in result.warnings:
             warn(f"{result.patient}: {warning}")
         say(facts_text(result) if form is TextOrJson.TEXT else [result.model_dump_json()])

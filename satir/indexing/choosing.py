@@ -7,7 +7,7 @@ from satir.corrections import load
 from satir.errors import SatirError
 from satir.indexing.profiles import Profile, load_profile
 from satir.llm.endpoint import missing_setup
-from satir.search.encoder import DEFAULT, NONE
+from satir.search.encoder import NONE, choice_of
 
 Given = str | PathLike[str] | None
 
@@ -33,7 +33,7 @@ def choose(
             raise SatirError("llm must name a model, or be none.")
         chosen["llm"] = None if llm == NONE else llm
     if encoder is not None:
-        chosen["encoder"] = _encoder(str(encoder))
+        chosen["encoder"] = choice_of(str(encoder))
     if terminology is not None:
         chosen["terminology"] = None if terminology == "default" else str(Path(terminology).absolute())
     if linker is not None:
@@ -43,12 +43,6 @@ def choose(
     if profile is not None and (missing := _missing(chosen, calling)):
         raise SatirError(f"The profile {profile} is not set up. {' '.join(missing)}")
     return chosen
-
-
-def _encoder(given: str) -> str:
-    if given in ("default", DEFAULT):
-        return DEFAULT
-    return NONE if given == NONE else str(Path(given).absolute())
 
 
 def _missing(chosen: dict[str, object], calling: bool) -> list[str]:

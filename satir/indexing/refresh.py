@@ -15,6 +15,7 @@ from satir.llm import Usage
 from satir.store.choices import Choices
 from satir.store.draft import Draft, draft
 from satir.store.rows import Rows, digest, record_of, trial_rows
+from satir.store.version import compiler_digest
 from satir.trials.trial import Trial
 
 Item = TypeVar("Item")
@@ -78,6 +79,7 @@ def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], m
                 means.progress("Compiling", changes.compiled, len(missing))
         meta = {
             "choices": choices.model_dump_json(),
+            "compiler": compiler_digest(model=bool(choices.llm)),
             "encoder": tools.encoder_digest,
             "terminology": tools.terminology.name,
         }
@@ -91,7 +93,6 @@ def refresh(path: Path, trials: Iterable[Trial], chosen: Mapping[str, object], m
 def remove(path: Path, ids: Sequence[str]) -> None:
     with draft(path) as next_index:
         next_index.plan(removed=ids)
-        next_index.lacking({})
         next_index.publish(next_index.meta)
 
 

@@ -1,34 +1,19 @@
 """Everything that reads a trial, put together from an index's choices. Each worker makes its own."""
 
-import hashlib
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property, lru_cache
 
 from satir import corrections
 from satir.errors import SatirError
 from satir.llm import Model, ReplyCache, Usage, prompts_digest
-from satir.resources import resource
 from satir.search import document, encoder, vectors
 from satir.store.choices import Choices
 from satir.store.rows import Compilation, Rows, compilation_rows, digest
+from satir.store.version import compiler_digest
 from satir.trials.compiler import compile_reading
 from satir.trials.grammar import GrammarReader
 from satir.trials.model import ModelReader
 from satir.trials.trial import Trial
-
-_READING_CODE = (
-    "logic",
-    "terminology",
-    "language",
-    "llm",
-    "trials",
-    "corrections",
-    "search",
-    "store/rows.py",
-)
-_READING_DATA = ("pipelines/cues", "snomed/curated")
-_MODEL_CODE = ("llm", "trials/model")
 
 Jobs = Sequence[tuple[Trial, str, str]]  # Each trial with its content's digest and its recipe.
 
@@ -46,7 +31,7 @@ class Toolchain:
         self.encoder_digest = self._files.digest() if self._files else ""
         self._version = " ".join(
             (
-                _compiler_digest(model=bool(choices.llm)),
+                compiler_digest(model=bool(choices.llm)),
                 f"{choices.llm} {prompts_digest()}" if choices.llm else "",
                 self.terminology.fingerprint,
                 self.encoder_digest,
@@ -113,17 +98,3 @@ def compile_batch(choices: Choices, jobs: Jobs) -> tuple[list[Rows], Usage]:
 
 
 _toolchain = lru_cache(maxsize=1)(Toolchain)
-
-
-@cache
-def _compiler_digest(model: bool) -> str:
-    """Of the code and the tables themselves, so that no one has to remember to raise a version."""
-    package = Path(__file__).parents[1]
-    roots = [package / name for name in _READING_CODE] + [resource(name) for name in _READING_DATA]
-    unused = [] if model else [package / name for name in _MODEL_CODE]
-    summed = hashlib.sha256()
-    for root in roots:
-        for file in sorted(root.rglob("*")) if root.is_dir() else [root]:
-            if file.suffix in (".py", ".tsv", ".md", ".toml") and not any(map(file.is_relative_to, unused)):
-                summed.update(file.read_text(encoding="utf-8").encode())
-    return summed.hexdigest()

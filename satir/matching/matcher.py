@@ -25,8 +25,10 @@ from satir.patients.record import Patient, Record
 from satir.search import encoder
 from satir.store import gate
 from satir.store.snapshot import Snapshot
+from satir.store.version import compiler_digest
 
 _SIEVES_KEPT = 8
+_OUTDATED = "Another version of SatIR compiled this index. Run `satir index` to bring it up to date."
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ class Matcher:
         self.terminology = snapshot.choices.open_terminology()
         self.reader = PatientReader(self.terminology, snapshot.choices.open_linker(self.terminology))
         self.ranking = Ranking()
-        self._encoder_choice = encoder_choice
+        self._encoder_choice = encoder_choice and encoder.choice_of(encoder_choice)
+        current = snapshot.meta.get("compiler") == compiler_digest(model=bool(snapshot.choices.llm))
+        self._warnings = [] if current else [_OUTDATED]
         self._sieve = lru_cache(_SIEVES_KEPT)(partial(Sieve, snapshot))
 
     @cached_property
@@ -57,7 +61,8 @@ class Matcher:
         if encoder.NONE in (choice, self.snapshot.choices.encoder):
             return Retriever(self.snapshot, self.terminology, None)
         files = encoder.locate(choice, download=False)
-        if choice != encoder.DEFAULT and files.digest() != self.snapshot.meta["encoder"]:
+        usual = choice == self.snapshot.choices.encoder == encoder.DEFAULT
+        if not usual and files.digest() != self.snapshot.meta["encoder"]:
             raise SatirError(
                 f"{files.model}: not the sentence encoder that {self.snapshot.path} was built with."
             )
@@ -145,5 +150,5 @@ class Matcher:
             capped=capped,
             filtered_out=0 if named else int((found.relevant & ~sieve.kept).sum()),
         )
-        warnings = [*record.warnings, *snapshot.warnings, *sieve.warnings]
+        warnings = [*self._warnings, *record.warnings, *snapshot.warnings, *sieve.warnings]
         return Selection(listed, found.problems, funnel, answers, evidence, warnings)

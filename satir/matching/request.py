@@ -23,7 +23,7 @@ _CANDIDATES_EACH = 5  # For each trial to be listed.
 
 
 class _Given(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, str_max_length=1 << 20)
 
 
 class Filters(_Given):

@@ -32,6 +32,13 @@ class EncoderFiles:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
+def choice_of(given: str) -> str:
+    """What a user's `--encoder` means: the default, none, or a folder's absolute path."""
+    if given in ("default", DEFAULT):
+        return DEFAULT
+    return NONE if given == NONE else str(Path(given).absolute())
+
+
 def locate(choice: str, *, download: bool) -> EncoderFiles:
     """Find the default encoder in the Hugging Face cache, or another in a folder."""
     if choice == DEFAULT:

@@ -1,6 +1,6 @@
 """The search arrays, which are written and read in parts so that neither takes much memory beyond their own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -29,14 +29,12 @@ def write_arrays(connection: DuckDBPyConnection) -> None:
     _write(connection, "vectors", [vectors.serialise(_vectors(connection))])
 
 
-def read_array(connection: DuckDBPyConnection, name: str) -> NDArray[np.uint8]:
-    parts = connection.execute(
-        "SELECT rowid, size FROM arrays WHERE name = ? ORDER BY part", [name]
-    ).fetchall()
+def read_array(rows: Callable[[str, list[object]], list[tuple[Any, ...]]], name: str) -> NDArray[np.uint8]:
+    parts = rows("SELECT rowid, size FROM arrays WHERE name = ? ORDER BY part", [name])
     whole = np.empty(sum(size for _, size in parts), np.uint8)
     start = 0
     for row, size in parts:
-        [(data,)] = connection.execute("SELECT bytes FROM arrays WHERE rowid = ?", [row]).fetchall()
+        [(data,)] = rows("SELECT bytes FROM arrays WHERE rowid = ?", [row])
         whole[start : start + size] = np.frombuffer(data, np.uint8)
         start += size
     return whole

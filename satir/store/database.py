@@ -39,8 +39,16 @@ def attach(connection: DuckDBPyConnection, path: Path | None, name: str, *, writ
     connection.execute(f"ATTACH {literal} AS {name} (TYPE duckdb{'' if writable else ', READ_ONLY'})")
 
 
+def check_path(path: Path) -> None:
+    if path.is_dir():
+        raise SatirError(f"{path}: this is a folder, and an index is a file.")
+    if str(path.absolute()) != str(path.absolute()).encode(errors="replace").decode():
+        raise SatirError(f"{path}: the index's path must be valid UTF-8.")
+
+
 def open_index(connection: DuckDBPyConnection, path: Path, name: str) -> int:
     """Attach an index for reading, and give its format."""
+    check_path(path)
     if not path.is_file():
         raise SatirError(f"{path}: there is no index here. Make one with `satir index TRIALS`, or pass --db.")
     try:

@@ -9,7 +9,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -23,6 +23,8 @@ from satir.store.rows import Rows
 from satir.trials.trial import Trial
 
 _MEMORY = "700MB"
+_SPILL = "duckdb.tmp"
+_SCRATCH = ("empty", "old", "next")
 _COMPILED = ("compilations", "programs", "gate", "targets")
 
 
@@ -33,7 +35,8 @@ class Draft:
         self._open_old()
         self._open_stage()
         self.meta = database.read_meta(connection, "old")
-        self.has_work = bool(connection.execute("SELECT 1 FROM stage.compilations LIMIT 1").fetchall())
+        self._compiling = False
+        self.has_work = self.holds_other_work()
 
     def digests(self) -> dict[str, str]:
         """Of each record in the index as it stands."""
@@ -60,17 +63,27 @@ class Draft:
         return dict(self._connection.execute("SELECT trial, content FROM wanted ORDER BY trial").fetchall())
 
     def lacking(self, recipes: Mapping[str, str]) -> tuple[list[str], int]:
-        """The trials with no compilation by their recipe, and how many have one from a stopped run."""
+        """The trials with no compilation by their recipe, and how many have one from a stopped run.
+
+        From here on the staged compilations of planned trials go into the next version. Those of other trials wait
+        for the run that brings their records.
+        """
         old, staged = (
             dict(self._connection.execute(f"SELECT trial, recipe FROM {name}.compilations").fetchall())
             for name in ("old", "stage")
         )
-        stale = [trial for trial, recipe in staged.items() if recipes.get(trial) != recipe]
-        self._delete(_COMPILED, stale)
-        missing = [
-            trial for trial, recipe in recipes.items() if recipe not in (old.get(trial), staged.get(trial))
-        ]
-        return missing, len(staged) - len(stale)
+        changed = {trial for trial, recipe in recipes.items() if recipe != old.get(trial)}
+        usable = {trial for trial in changed if recipes[trial] == staged.get(trial)}
+        self._delete(_COMPILED, sorted(staged.keys() & recipes.keys() - usable))
+        self._compiling = True
+        return sorted(changed - usable), len(usable)
+
+    def holds_other_work(self) -> bool:
+        """Whether a stopped run compiled trials that this one has not published."""
+        planned = "ANTI JOIN wanted USING (trial)" if self._compiling else ""
+        return bool(
+            self._connection.execute(f"SELECT 1 FROM stage.compilations {planned} LIMIT 1").fetchall()
+        )
 
     def trials(self, ids: Sequence[str]) -> list[Trial]:
         records = {}
@@ -84,6 +97,8 @@ class Draft:
         new = self._work / "next.duckdb"
         database.attach(self._connection, new, "new", writable=True)
         database.migrate(self._connection, "new")
+        fresh = "SELECT trial, position FROM wanted SEMI JOIN stage.compilations USING (trial) WHERE ?"
+        self._connection.execute(f"CREATE OR REPLACE TEMP TABLE fresh AS {fresh}", [self._compiling])
         self._connection.execute(database.query("publish"))
         write_arrays(self._connection)
         database.write_meta(self._connection, "new", meta)
@@ -151,38 +166,38 @@ class Draft:
 
 @contextmanager
 def draft(path: Path) -> Iterator[Draft]:
-    """Hold the index's one writer's lock. Staged compilations are kept unless the block succeeds."""
+    """Hold the index's one writer's lock. Staged compilations are kept until they are published."""
+    database.check_path(path)
     path = path.resolve() if path.is_symlink() else path
     work = Path(f"{path}.work")
     try:
-        with ExitStack() as stack:
-            stack.enter_context(FileLock(f"{path}.lock", blocking=False))
+        with FileLock(f"{path}.lock", blocking=False):
             work.mkdir(exist_ok=True)
-            _clear_scratch(work)
-            stack.callback(_clear_scratch, work)
-            settings = {"memory_limit": _MEMORY, "temp_directory": str(work / "spill")}
-            connection = stack.enter_context(database.connect(preserve_insertion_order=False, **settings))
-            next_index = Draft(path, work, connection)
+            _clear(work, _SCRATCH)
+            settings = {"memory_limit": _MEMORY, "temp_directory": str(work / _SPILL)}
+            next_index = None
             try:
-                yield next_index
-                next_index.has_work = False
+                with database.connect(preserve_insertion_order=False, **settings) as connection:
+                    next_index = Draft(path, work, connection)
+                    yield next_index
+                    next_index.has_work = next_index.holds_other_work()
             finally:
-                if not next_index.has_work:
-                    connection.close()
-                    shutil.rmtree(work)
+                _clear(work, (*_SCRATCH, "stage-*") if next_index and not next_index.has_work else _SCRATCH)
+                with suppress(OSError):  # It still holds work, or files that are not ours.
+                    work.rmdir()
     except Timeout as error:
         raise SatirError(
             f"{path}: another process is writing this index. Try again when it has finished."
         ) from error
-    except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         raise SatirError(
             f"{path}: could not write the index: {database.first_line(error)}. The last good index is unharmed, "
-            "and the next run goes on from the work done."
+            f"and the next run goes on from the work done. If that work is what is damaged, delete {work}."
         ) from error
 
 
-def _clear_scratch(work: Path) -> None:
-    shutil.rmtree(work / "spill", ignore_errors=True)
-    for file in work.glob("*.duckdb*"):
-        if not file.name.startswith("stage-"):
+def _clear(work: Path, names: Sequence[str]) -> None:
+    shutil.rmtree(work / _SPILL, ignore_errors=True)
+    for name in names:
+        for file in (*work.glob(f"{name}.duckdb.wal"), *work.glob(f"{name}.duckdb")):
             file.unlink()

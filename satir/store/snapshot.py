@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from satir.errors import SatirError
@@ -43,14 +44,22 @@ class Snapshot:
         connection.close()
         with draft(self.path) as upgrade:
             upgrade.plan()
-            upgrade.lacking({})
             upgrade.publish(upgrade.meta)
         return self._open()
 
     def rows(
         self, sql: str, parameters: Sequence[object] | Mapping[str, object] = ()
     ) -> list[tuple[Any, ...]]:
-        return self._cursor.execute(sql, parameters).fetchall()
+        try:
+            return self._cursor.execute(sql, parameters).fetchall()
+        except duckdb.ProgrammingError:
+            raise
+        except duckdb.Error as error:
+            # DuckDB's message could quote a parameter, and those hold a patient's facts.
+            raise SatirError(
+                f"{self.path}: the index cannot be read ({type(error).__name__}). If it is damaged, delete it and "
+                "index the trials again."
+            ) from None
 
     @cached_property
     def ids(self) -> list[str]:
@@ -88,10 +97,10 @@ class Snapshot:
         return found
 
     def postings(self, name: str) -> Postings:
-        return Postings(*(read_array(self._cursor, f"{name}_{part}") for part in ("vocabulary", "entries")))
+        return Postings(*(read_array(self.rows, f"{name}_{part}") for part in ("vocabulary", "entries")))
 
     def vectors(self) -> Vectors | None:
-        serialised = read_array(self._cursor, "vectors")
+        serialised = read_array(self.rows, "vectors")
         return Vectors(serialised) if len(serialised) else None
 
     def _by_id(self, sql: str, ids: Sequence[str]) -> list[tuple[Any, ...]]:

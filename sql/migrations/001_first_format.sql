@@ -4,7 +4,7 @@
 -- then unpack thousands of rows to give one.
 
 CREATE TABLE meta (
-    key VARCHAR NOT NULL,    -- format, choices, encoder, terminology, indexed
+    key VARCHAR NOT NULL,    -- format, choices, compiler, encoder, terminology, indexed
     value VARCHAR NOT NULL
 );
 

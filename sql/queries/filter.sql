@@ -1,7 +1,9 @@
 -- The trials that the filters remove. A comparison with a missing field is NULL, and NULL removes nothing.
 WITH placed AS (
     SELECT s.position,
-           coalesce(nullif(coalesce(s.status, t.status), 'UNKNOWN') IN $open, true) AS is_open,
+           coalesce(nullif(coalesce(s.status, t.status), 'UNKNOWN') IN $open, true)
+               -- Asked only for a country, a site that has yet to open there still counts.
+               OR ($km IS NULL AND len($statuses) = 0 AND s.status IS NOT DISTINCT FROM 'NOT_YET_RECRUITING') AS is_open,
            len($countries) = 0 OR coalesce(nullif(s.country, '') IN $countries, true) AS in_country,
            coalesce(2 * $radius * asin(sqrt(least(1,
                pow(sin(radians(s.latitude - $latitude) / 2), 2)

@@ -1,5 +1,4 @@
--- Fill a new file from the old index and the staged work. A staged compilation replaces the old one.
-CREATE OR REPLACE TEMP TABLE fresh AS SELECT trial, position FROM wanted SEMI JOIN stage.compilations USING (trial);
+-- Fill a new file from the old index and the staged work. `fresh` has the trials whose compilation is a staged one.
 CREATE OR REPLACE TEMP TABLE kept AS SELECT trial, position FROM wanted ANTI JOIN fresh USING (trial);
 
 INSERT INTO new.trials

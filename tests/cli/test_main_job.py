@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from datetime import datetime
 
 import pytest
 
@@ -110,6 +111,7 @@ def test_show_gives_a_script_that_z3_runs(db):
         ("index broken.json", "broken.json"),
         ("index cut.jsonl.gz", "cut.jsonl.gz"),
         ("index", "name the files"),
+        ("index note.txt --db .", "this is a folder"),
         ("index note.txt --db note.txt/x.duckdb", "could not write the index"),
         ("match missing.txt --db DB", "missing.txt: no such file"),
         ("match empty.txt --db DB", "empty.txt: the note is empty"),
@@ -153,6 +155,14 @@ def test_a_machine_with_no_network(db, tmp_path, no_hub):
         run("match", NOTE, "--db", db, "--encoder", folder, "--format", "trec", **options).stdout == expected
     )
     assert "DEMO-0001" in run("match", NOTE, "--db", db, "--encoder", "none", **options).stdout
+
+
+def test_python_takes_odd_text_and_any_kind_of_day(db):
+    for day in ("2024-01-01", datetime(2024, 1, 1, 9)):
+        result = satir.match("A man\ud800 with lung cancer since 2020.", db=db, as_of=day)
+        assert (str(result.as_of), bool(result.matches)) == ("2024-01-01", True)
+    with pytest.raises(satir.SatirError, match="near"):
+        satir.match("Lung cancer.", db=db, near="\ud800")
 
 
 def test_help_imports_nothing_heavy():

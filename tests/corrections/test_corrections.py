@@ -66,9 +66,15 @@ def test_a_new_drug_with_its_class(corrected):
     assert "novaxaban is a kind of anticoagulant" in remarks
 
 
+def test_facts_can_be_read_as_the_index_reads_them(corrected, tmp_path):
+    corrected('[[alias]]\ntext = "zorb"\nconcept = "gout"')
+    assert [fact.label for fact in satir.facts("Zorb.", db=tmp_path / "index.duckdb").facts] == ["gout"]
+
+
 def test_an_alias_and_salience(corrected):
     corrected(
-        '[[alias]]\ntext = "high pressure trouble"\nconcept = "hypertension"\n[[salience]]\nconcept = "psoriasis"\nsalient = true'
+        '[[alias]]\ntext = "high pressure trouble"\nconcept = "hypertension"\n'
+        '[[salience]]\nconcept = "psoriasis"\nsalient = true'
     )
     verdict, remarks = corrected.check("He has high pressure trouble.", "T2")
     assert verdict == "ineligible"

@@ -65,7 +65,7 @@ def test_a_refreshed_index_equals_one_built_at_once(db, built):
 
 
 def test_a_newer_compiler_reads_stored_trials_again(db, monkeypatch):
-    monkeypatch.setattr(toolchain, "_compiler_digest", lambda: "newer")
+    monkeypatch.setattr(toolchain, "compiler_digest", lambda model: "newer")
     assert satir.index(db=db).compiled == 2
     assert satir.info(db=db).encoder == "none"
 
@@ -101,8 +101,8 @@ import os, pathlib, signal, sys
 import satir
 from satir.store import draft
 
-owner, name = {"rename": (pathlib.Path, "replace"), "arrays": (draft, "write_arrays"), "clean": (draft.shutil, "rmtree"),
-               "stage": (draft.Draft, "stage"), "insert": (draft.Draft, "_insert")}[sys.argv[1]]
+owner, name = {"rename": (pathlib.Path, "replace"), "arrays": (draft, "write_arrays"),
+               "clean": (draft.shutil, "rmtree"), "insert": (draft.Draft, "_insert")}[sys.argv[1]]
 real, calls = getattr(owner, name), []
 
 def dying(*arguments, **options):
@@ -124,7 +124,7 @@ satir.index(sys.argv[3], db=sys.argv[4], workers=1)
         pytest.param("insert", 8, 32, False, id="inside a batch of compilations"),
         pytest.param("arrays", 1, 70, False, id="writing the new file"),
         pytest.param("rename", 2, 70, False, id="just before the swap"),
-        pytest.param("clean", 2, 70, True, id="just after it"),
+        pytest.param("clean", 2, 0, True, id="just after it"),
     ],
 )
 def test_a_kill_loses_nothing(db, built, point, call, resumed, published):
@@ -135,9 +135,36 @@ def test_a_kill_loses_nothing(db, built, point, call, resumed, published):
     summary = satir.index(trials, db=db, workers=1)
     # Tasks may finish in any order, and the last is the smallest.
     assert summary.resumed in ((6, 32) if resumed == 32 else (resumed,))
-    assert summary.resumed + summary.compiled == 70
+    assert summary.resumed + summary.compiled == (0 if published else 70)
     assert contents(db) == contents(built / "whole.duckdb")
     assert not Path(f"{db}.work").exists()
+
+
+def test_a_stopped_runs_work_outlives_other_commands(db, built):
+    def stop(stage, done, total):
+        if stage == "Writing the index":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        index(db, MORE, progress=stop)
+    assert satir.index(db=db).index.trials == 2
+    assert satir.remove("T2", db=db).trials == 1
+    summary = index(db, FIRST + MORE)
+    assert (summary.resumed, summary.compiled) == (70, 1)
+    assert contents(db) == contents(built / "whole.duckdb")
+
+
+def test_a_users_files_in_the_work_folder_are_left_alone(db):
+    Path(f"{db}.work").mkdir()
+    (theirs := Path(f"{db}.work", "their.duckdb")).write_text("precious")
+    index(db, [study(3)])
+    assert list(theirs.parent.iterdir()) == [theirs]
+
+
+def test_a_damaged_index_gets_a_message(db):
+    db.write_bytes(db.read_bytes()[:-600_000] + b"x" * 600_000)
+    with pytest.raises(satir.SatirError, match="index"):
+        listed(db)
 
 
 @pytest.mark.parametrize("room", [10_000, 400_000, 1_500_000])
@@ -206,6 +233,7 @@ def test_an_older_format_is_migrated_whole(db, tmp_path, monkeypatch):
 def test_an_index_of_each_released_format_opens(stored, tmp_path):
     (db := tmp_path / "old.duckdb").write_bytes(gzip.decompress(stored.read_bytes()))
     assert satir.info(db=db).trials == 12
+    assert satir.show("DEMO-0004", db=db).cohorts[0].requirements[0].needs == "age ≥ 18 years"
     note = "A 64-year-old woman with metastatic lung adenocarcinoma. eGFR 48 mL/min/1.73 m2."
     verdicts = {match.trial: match.verdict for match in satir.match(note, db=db, ineligible=True).matches}
     assert (verdicts["DEMO-0002"], verdicts["DEMO-0004"]) == ("possible", "ineligible")

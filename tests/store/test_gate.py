@@ -36,6 +36,7 @@ def stored(path, trials):
             rows = compilation_rows(Compilation(trial.id, "recipe", made, [], {}, {}, None))
             index.stage([trial_rows(trial, trial.model_dump_json()), rows])
         index.plan()
+        index.lacking({})
         index.publish({"choices": "{}"})
     return Snapshot(path)
 
