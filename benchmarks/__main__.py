@@ -3,10 +3,6 @@
 python -m benchmarks FOLDER [--db PATH] [--encoder PATH] [--llm MODEL] [--no-baselines]
 """
 
-import os
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the `satir` command does, before NumPy reads it.
-
 import argparse
 import json
 import sys

@@ -6,10 +6,6 @@ The loss is the cross-entropy of each patient's eligible trials under a softmax 
 A signal may only count in the direction that it is meant to.
 """
 
-import os
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the `satir` command does, before NumPy reads it.
-
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -9,6 +9,7 @@ import typer
 from satir.cli import fetching, indexing, inspecting, matching, screening, serving, terminology
 from satir.cli.output import warn
 from satir.errors import SatirError
+from satir.process import tune
 
 # A traceback must not show locals: they hold the note.
 app = typer.Typer(
@@ -45,8 +46,7 @@ def satir(
 
 
 def main() -> None:
-    # OpenBLAS's idle threads would fight the encoder's. It reads this when NumPy is first imported.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from satir.errors import SatirError
+from satir.process import tune
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -51,7 +52,7 @@ def processes(count: int | None) -> Iterator[Workers]:
     import loky
 
     width = count or loky.cpu_count()
-    executor = loky.ProcessPoolExecutor(width, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
+    executor = loky.ProcessPoolExecutor(width, timeout=_IDLE_SECONDS, initializer=tune, env=_ONE_THREAD)
     try:
         yield Workers(executor, lambda: width)
     except loky.BrokenProcessPool as error:

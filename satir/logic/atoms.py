@@ -56,6 +56,10 @@ class Has:
     approximate: bool = False  # Linked by similarity, so that no fact proves or refutes it.
     kind: Literal["has"] = field(default="has", repr=False, compare=False)
 
+    def __hash__(self) -> int:
+        # Matching hashes thousands of atoms a patient, and these two fields nearly always tell them apart.
+        return hash((self.concept, self.window.far))
+
 
 @dataclass(frozen=True, slots=True)
 class Measure:

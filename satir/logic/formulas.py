@@ -1,6 +1,6 @@
 """Formulas over atoms. Build them with the lower-case functions, which flatten and fold constants."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -70,15 +70,13 @@ def implies(condition: Formula, consequence: Formula) -> Formula:
     return any_of(negate(condition), consequence)
 
 
-def literals(formula: Formula, positive: bool = True) -> Iterator[tuple[Atom, bool]]:
+def literals(formula: Formula, positive: bool = True) -> list[tuple[Atom, bool]]:
     """Every occurrence of an atom, and whether its being true helps the formula to hold."""
     if isinstance(formula, Not):
-        yield from literals(formula.part, not positive)
-    elif isinstance(formula, AtLeast):
-        for part in formula.parts:
-            yield from literals(part, positive)
-    else:
-        yield formula, positive
+        return literals(formula.part, not positive)
+    if isinstance(formula, AtLeast):
+        return [literal for part in formula.parts for literal in literals(part, positive)]
+    return [(formula, positive)]
 
 
 def rewrite(formula: Formula, change: Callable[[Atom, bool], Formula], positive: bool = True) -> Formula:

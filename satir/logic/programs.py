@@ -37,23 +37,29 @@ def variable_of(atom: Has | Within | Opaque, requirement: int) -> Variable:
     return Unread(requirement, atom.text, atom.presumed) if isinstance(atom, Opaque) else atom
 
 
+def uses(formula: Formula, requirement: int) -> list[tuple[Variable, bool]]:
+    """A requirement's variables at every occurrence, and whether being true helps there."""
+    return [
+        (variable_of(atom, requirement), positive)
+        for atom, positive in literals(formula)
+        if not isinstance(atom, Waived)
+    ]
+
+
 def name_variables(formulas: Iterable[Formula]) -> dict[Variable, str]:
-    names: dict[Variable, str] = {}
-    for number, formula in enumerate(formulas):
-        _name(formula, number, names)
-    return names
+    return name_uses(uses(formula, number) for number, formula in enumerate(formulas))
 
 
-def _name(formula: Formula, requirement: int, names: dict[Variable, str]) -> None:
-    for atom, _ in literals(formula):
-        if not isinstance(atom, Waived):
-            names.setdefault(variable_of(atom, requirement), f"v{len(names)}")
+def name_uses(used: Iterable[list[tuple[Variable, bool]]]) -> dict[Variable, str]:
+    variables = dict.fromkeys(variable for each in used for variable, _ in each)
+    return {variable: f"v{number}" for number, variable in enumerate(variables)}
 
 
 def definition(formula: Formula, requirement: int, names: dict[Variable, str]) -> str:
     """Define one more requirement, declaring its new variables and adding them to `names`."""
     known = len(names)
-    _name(formula, requirement, names)
+    for variable, _ in uses(formula, requirement):
+        names.setdefault(variable, f"v{len(names)}")
     declarations = "".join(
         f"(declare-const {name} {'Real' if isinstance(variable, Measure) else 'Bool'})\n"
         for variable, name in list(names.items())[known:]

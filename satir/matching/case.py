@@ -51,19 +51,11 @@ class Case:
     def __init__(self, program: Program, evidence: Evidence) -> None:
         self.program = program
         self.requirements = program.cohort.requirements
-        self.names = programs.name_variables(requirement.formula for requirement in self.requirements)
         self.proof: dict[Variable, Belief] = {}
         self.assumed: dict[Variable, Belief] = {}
         self.timed_out = False
-        # For each requirement, its variables at every occurrence, and whether being true helps there.
-        self.uses = [
-            [
-                (programs.variable_of(atom, number), positive)
-                for atom, positive in literals(requirement.formula)
-                if not isinstance(atom, Waived)
-            ]
-            for number, requirement in enumerate(self.requirements)
-        ]
+        self.uses = [programs.uses(each.formula, number) for number, each in enumerate(self.requirements)]
+        self.names = programs.name_uses(self.uses)
         for variable, belief in bind(self.requirements, self.uses, evidence).items():
             (self.assumed if belief.doubt else self.proof)[variable] = belief
         # Notes never say "healthy volunteer", so their silence is no reason to doubt it. An illness is.

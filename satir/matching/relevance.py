@@ -73,12 +73,12 @@ class Retriever:
         if narrow and diagnosed:
             fits = {concept: fit for concept, fit in fits.items() if concept in _lineage(chief, terminology)}
         fit = search.targeting(fits, aims)
+        names = self._names(each.fact.concept for each in (chief if narrow else chief + others))
         signals = {
             "words": search.words(text),
-            "meaning": search.meaning(text),
-            "problem_words": search.words(
-                self._names(each.fact.concept for each in (chief if narrow else stated))
-            ),
+            # The chief complaint goes first, since the encoder reads only the start of a long note.
+            "meaning": search.meaning(f"{self._names(each.fact.concept for each in chief)}. {text}"),
+            "problem_words": search.words(names),
             "chief": search.targeting(_weights(chief), aims),
             "other": search.targeting(_weights(others), aims),
             "fit": fit,

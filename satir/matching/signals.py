@@ -16,7 +16,7 @@ from satir.trials.reading import Aim
 
 Scores = NDArray[np.float32]
 
-_NOTE_TOKENS = 256
+_NOTE_TOKENS = 128  # The model was trained on no more, and its time grows with the length.
 _NEAREST = 1000
 _NARROWER = (
     0.7  # What a trial for one kind of the patient's problem is worth beside one for the problem itself.

@@ -23,6 +23,7 @@ from satir.trials.reading import Aim, Target
 from satir.trials.trial import Trial
 
 _MEMORY = "1GB"
+_WORTH_THREADS = 100_000  # Trials. In a smaller index, waking threads takes longer than the queries.
 _IDS_AT_ONCE = 500  # DuckDB gives up its index for a scan when asked for many more.
 
 
@@ -33,6 +34,8 @@ class Snapshot:
         self._connection = self._open()
         self.meta = database.read_meta(self._connection, "snapshot")
         self.choices = Choices.load(self.meta["choices"], path)
+        if self.rows("SELECT count(*) FROM trials") < [(_WORTH_THREADS,)]:
+            self._connection.execute("SET threads = 1")
 
     def _open(self) -> DuckDBPyConnection:
         # Queries carry a patient's facts, so none may spill to disk.
