@@ -6,22 +6,21 @@ enters a program, and the same few names serve every program, which keeps Z3's s
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from decimal import Decimal
 from math import isfinite
+from typing import NamedTuple
 
 from satir.logic.atoms import Has, Measure, Opaque, Waived, Within
 from satir.logic.formulas import AtLeast, Formula, Not, literals
 from satir.logic.intervals import Interval
 
 
-@dataclass(frozen=True, slots=True)
-class Unread:
+class Unread(NamedTuple):
     """The variable of an opaque atom, which belongs to one requirement."""
 
     requirement: int
     text: str
-    presumed: bool | None = field(default=None, compare=False)
+    presumed: bool | None = None
 
 
 Variable = Has | Measure | Unread

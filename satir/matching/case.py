@@ -54,6 +54,7 @@ class Case:
         self.proof: dict[Variable, Belief] = {}
         self.assumed: dict[Variable, Belief] = {}
         self.timed_out = False
+        self._outlooks: dict[int, bool | None] = {}
         self.uses = [programs.uses(each.formula, number) for number, each in enumerate(self.requirements)]
         self.names = programs.name_uses(self.uses)
         for variable, belief in bind(self.requirements, self.uses, evidence).items():
@@ -116,7 +117,9 @@ class Case:
 
     def outlook(self, number: int) -> bool | None:
         """Whether a requirement holds if the assumptions are right."""
-        return evaluate(self.requirements[number].formula, number, self._believed)
+        if number not in self._outlooks:
+            self._outlooks[number] = evaluate(self.requirements[number].formula, number, self._believed)
+        return self._outlooks[number]
 
     def core(
         self, numbers: Iterable[int], beliefs: Mapping[Variable, Belief]
@@ -155,7 +158,9 @@ class Case:
         holds = evaluate(self.requirements[number].formula, number, self.proved)
         if holds is not None or not self._entangled(number):
             return holds
-        if self._refutes(programs.holds(number)):
+        # A requirement can always be met, so only proof of one of its variables can refute it.
+        touched = any(variable in self.proved for variable, _ in self.uses[number])
+        if touched and self._refutes(programs.holds(number)):
             return False
         return True if self._refutes(f"(not {programs.holds(number)})") else None
 

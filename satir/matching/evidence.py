@@ -33,6 +33,9 @@ class Evidence:
         self.terminology = terminology
         self.present, absent = testimony(facts, terminology)
         self._numbers = Numbers(facts, terminology, self.mentions)
+        self._measured = {
+            above for fact in facts if fact.amount for above in terminology.ancestors(fact.concept)
+        }
         self._beliefs: dict[Has | Measure, Belief | None] = {}
         self._under: dict[str, list[Fact]] = defaultdict(list)
         self._near: dict[str, list[Fact]] = defaultdict(list)
@@ -64,11 +67,19 @@ class Evidence:
         belief = self.believe(variable)
         return None if belief is None or belief.doubt else belief.value
 
+    def bears_on(self, concept: str) -> bool:
+        """Whether any fact could prove something of the concept."""
+        if concept in self._under or concept in self._measured:
+            return True
+        return not self._absent.keys().isdisjoint(self.terminology.ancestors(concept))
+
     def mentions(self, concept: str) -> list[Fact]:
         """The facts that say the patient has, or may have, the concept or a kind of it."""
         return self._under.get(concept, [])
 
     def _judge(self, atom: Has) -> Belief | None:
+        if not self.bears_on(atom.concept):
+            return self._hint(atom)
         facts = [fact for fact in self.mentions(atom.concept) if self._counts(fact, atom)]
         above = self.terminology.ancestors(atom.concept)
         denials = [fact for concept in sorted(self._absent.keys() & above) for fact in self._absent[concept]]

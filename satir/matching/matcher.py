@@ -130,7 +130,9 @@ class Matcher:
             inferred = [each.fact for each in found.problems if each.standing is Standing.INFERRED]
             evidence = answers.evidence(inferred)
             dropped = (
-                gate.ruled_out(snapshot, candidates, evidence.proof) if request.gate and not named else set()
+                gate.ruled_out(snapshot, candidates, evidence.proof, evidence.bears_on)
+                if request.gate and not named
+                else set()
             )
             dropped -= {snapshot.positions[trial] for trial in snapshot.answered}
             remaining = [position for position in candidates if position not in dropped]

@@ -17,7 +17,7 @@ from satir.matching.signals import Scores
 from satir.store.snapshot import Snapshot
 from satir.trials.reading import Target
 
-_FETCHED_AT_ONCE = 16
+_FETCHED_AT_ONCE = 10
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import log
 
 import numpy as np
@@ -30,6 +31,7 @@ class Searches:
         self._words = snapshot.postings("word")
         self._concepts = snapshot.postings("concept")
         self._vectors = snapshot.vectors() if encoder else None
+        self._concept_rarity = lru_cache(1 << 14)(self._rate_concept)
 
     def nothing(self) -> Scores:
         return np.zeros(self._size, np.float32)
@@ -74,14 +76,16 @@ class Searches:
                 reached[concept] = max(weight * closeness, reached.get(concept, 0.0))
         terms: dict[str, float] = {}
         for concept, weight in reached.items():
-            if count := sum(
-                self._concepts.count(term(aim, concept)) for aim in Aim for term in (about, under)
-            ):
-                rarity = self._rarity(count) / self._rarity(0)
+            if rarity := self._concept_rarity(concept):
                 terms |= {about(aim, concept): weight * rarity for aim in aims}
                 if concept in concepts:
                     terms |= {under(aim, concept): concepts[concept] * rarity * _NARROWER for aim in aims}
         return terms
+
+    def _rate_concept(self, concept: str) -> float:
+        """From near 1 for a concept that one trial targets down to 0, which is also for one that none does."""
+        count = sum(self._concepts.count(term(aim, concept)) for aim in Aim for term in (about, under))
+        return self._rarity(count) / self._rarity(0) if count else 0.0
 
     def _near(self, vector: Scores) -> Scores:
         if self._vectors is None:

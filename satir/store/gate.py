@@ -18,11 +18,18 @@ from satir.store.snapshot import Snapshot
 
 
 def ruled_out(
-    snapshot: Snapshot, positions: Sequence[int], proof: Callable[[Has | Measure], Value | None]
+    snapshot: Snapshot,
+    positions: Sequence[int],
+    proof: Callable[[Has | Measure], Value | None],
+    bears_on: Callable[[str], bool] = lambda concept: True,
 ) -> set[int]:
-    """Those of the trials at `positions` that cannot match, given what `proof` says of each variable."""
+    """Those of the trials at `positions` that cannot match, given what `proof` says of each variable.
+
+    `bears_on` spares the question for concepts of which nothing is known.
+    """
     candidates = {"positions": list(positions)}
-    values = {key: proof(read_variable(key)) for (key,) in snapshot.rows(_variables(), candidates)}
+    used = snapshot.rows(_variables(), candidates)
+    values = {key: proof(read_variable(key)) for concept, key in used if bears_on(concept)}
     proved = {key: as_range(value) for key, value in values.items() if value is not None}
     if not proved:
         return set()
@@ -42,7 +49,7 @@ def _arms(*columns: exp.Expr) -> exp.Select:
 
 @cache
 def _variables() -> str:
-    return _arms(exp.column("variable")).distinct().sql("duckdb")
+    return _arms(exp.column("concept"), exp.column("variable")).distinct().sql("duckdb")
 
 
 @cache

@@ -79,8 +79,8 @@ def _gate_rows(trial: str, programs: Sequence[Program]) -> Iterator[tuple[Any, .
         clauses = dict.fromkeys(clause for each in requirements for clause in project(each.formula))
         for number, clause in enumerate(clauses):
             for arm in clause:
-                key = variable_key(arm.variable)
-                yield trial, None, len(programs), cohort, number, len(clause), key, arm.low, arm.high
+                place = (trial, None, len(programs), cohort, number, len(clause))
+                yield *place, arm.variable.concept, variable_key(arm.variable), arm.low, arm.high
 
 
 def read_program(reading: bytes, smt: str) -> Program:

@@ -59,6 +59,7 @@ CREATE TABLE gate (
     cohort INTEGER NOT NULL,
     clause INTEGER NOT NULL,
     arms INTEGER NOT NULL,    -- How many the clause has.
+    concept VARCHAR NOT NULL,
     variable VARCHAR NOT NULL, -- JSON.
     low DOUBLE NOT NULL,
     high DOUBLE NOT NULL
