@@ -1,5 +1,6 @@
 """The `satir` command. Each command imports what it needs when it runs, so that `--help` is immediate."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -57,3 +58,5 @@ def main() -> None:
     except OSError as error:
         warn(f"{error.filename or 'Input or output failed'}: {error.strerror or error}.")
         os._exit(1)  # A normal exit would try to flush the same output again.
+    finally:
+        gc.freeze()  # Or the interpreter would collect everything once more before it leaves.

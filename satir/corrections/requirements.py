@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from satir.corrections.file import Corrections, RequirementFix
 from satir.logic.atoms import Opaque, Waived
 from satir.logic.formulas import negate
 from satir.trials.compiler import Program
-from satir.trials.grammar import GrammarReader
 from satir.trials.reading import Reading, Requirement, Side
 from satir.trials.trial import Trial
+
+if TYPE_CHECKING:
+    from satir.trials.grammar import GrammarReader
 
 CORRECTION = "correction"
 
@@ -20,7 +23,7 @@ def recipe_of(corrections: Corrections, trial: str) -> str:
 
 
 def correct_reading(
-    corrections: Corrections, trial: Trial, reading: Reading, grammar: GrammarReader
+    corrections: Corrections, trial: Trial, reading: Reading, grammar: "GrammarReader"
 ) -> Reading:
     fixes = [fix for fix in corrections.requirement if fix.trial == trial.id]
 
@@ -59,7 +62,7 @@ def _quotes(fix: RequirementFix, requirement: Requirement) -> bool:
     return fix.side in (None, requirement.side) and plain(fix.text) == plain(requirement.text)
 
 
-def _corrected(old: Requirement, fix: RequirementFix, trial: Trial, grammar: GrammarReader) -> Requirement:
+def _corrected(old: Requirement, fix: RequirementFix, trial: Trial, grammar: "GrammarReader") -> Requirement:
     if fix.read_as:
         new, change = grammar.read_criterion(fix.read_as, old.side, trial), f"read as “{fix.read_as}”"
     else:

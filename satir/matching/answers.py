@@ -241,11 +241,9 @@ class Settled(Snapshot):
                 if not any(_is_about(answer, each) for each in requirements)
             ]
 
-    def programs(self, ids: Sequence[str]) -> dict[str, list[Program]]:
-        found = super().programs(ids)
-        for trial in self.answered.keys() & found.keys():
-            found[trial] = [_settled(program, self.answered[trial]) for program in found[trial]]
-        return found
+    def _decode(self, trial: str, rows: Sequence[tuple[bytes, str]]) -> list[Program]:
+        found = super()._decode(trial, rows)
+        return [_settled(each, self.answered[trial]) for each in found] if trial in self.answered else found
 
 
 def _is_about(answer: Answer, requirement: Requirement) -> bool:

@@ -6,7 +6,8 @@ what the next candidate could reach, the list is exactly what checking every can
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,9 +16,13 @@ from satir.matching.evidence import Evidence
 from satir.matching.ranking import Ranking
 from satir.matching.signals import Scores
 from satir.store.snapshot import Snapshot
+from satir.trials.compiler import Program
 from satir.trials.reading import Target
 
-_FETCHED_AT_ONCE = 10
+_AT_ONCE = 8
+_MOST_AT_ONCE = 200
+# Z3 lets go of the interpreter's lock, so one thread can prepare a program while the other solves.
+_CHECKERS = ThreadPoolExecutor(2, thread_name_prefix="satir-solve")
 
 
 @dataclass(frozen=True)
@@ -72,21 +77,20 @@ class Shortlist:
         )
 
     def _check(self, positions: Sequence[int], expected: int) -> Iterator[Checked]:
-        ids = self._snapshot.ids
-        start, size = 0, expected + _FETCHED_AT_ONCE // 2
+        start, size = 0, min(expected + _AT_ONCE // 2, _MOST_AT_ONCE)
         while batch := positions[start : start + size]:
-            programs = self._snapshot.programs([ids[at] for at in batch if at not in self._checked])
-            for position in batch:
-                if position not in self._checked:
-                    trial = ids[position]
-                    case = best_case(programs[trial], self._evidence, partial(self._targets, trial))
-                    is_open = case.verdict is not Verdict.INELIGIBLE
-                    total = float(self._relevance[position]) + (
-                        self._ranking.adjustment(case) if is_open else 0
-                    )
-                    self._checked[position] = Checked(trial, total, case)
-                yield self._checked[position]
-            start, size = start + size, _FETCHED_AT_ONCE
+            new = [position for position in batch if position not in self._checked]
+            stored = self._snapshot.stored_programs([self._snapshot.ids[position] for position in new])
+            self._checked.update(zip(new, _CHECKERS.map(partial(self._check_one, stored), new), strict=True))
+            yield from (self._checked[position] for position in batch)
+            start += size
+            size = min(max(expected - start, _AT_ONCE), _MOST_AT_ONCE)
+
+    def _check_one(self, stored: Mapping[str, Callable[[], list[Program]]], position: int) -> Checked:
+        trial = self._snapshot.ids[position]
+        case = best_case(stored[trial](), self._evidence, partial(self._targets, trial))
+        adjustment = 0.0 if case.verdict is Verdict.INELIGIBLE else self._ranking.adjustment(case)
+        return Checked(trial, float(self._relevance[position]) + adjustment, case)
 
     def _targets(self, trial: str) -> list[Target]:
         return self._snapshot.targets([trial])[trial]

@@ -3,8 +3,8 @@ number of threads."""
 
 import threading
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -85,11 +85,18 @@ class Snapshot:
         return {trial: Trial.model_validate_json(record) for trial, record in found}
 
     def programs(self, ids: Sequence[str]) -> dict[str, list[Program]]:
+        return {trial: read() for trial, read in self.stored_programs(ids).items()}
+
+    def stored_programs(self, ids: Sequence[str]) -> dict[str, Callable[[], list[Program]]]:
+        """Each trial's programs, fetched now and decoded when called for."""
         found = defaultdict(list)
         select = "SELECT trial, cohort, reading, smt FROM programs WHERE trial IN ?"
         for trial, _, reading, smt in sorted(self._by_id(select, ids)):
-            found[trial].append(read_program(reading, smt))
-        return found
+            found[trial].append((reading, smt))
+        return {trial: partial(self._decode, trial, rows) for trial, rows in found.items()}
+
+    def _decode(self, trial: str, rows: Sequence[tuple[bytes, str]]) -> list[Program]:
+        return [read_program(reading, smt) for reading, smt in rows]
 
     def targets(self, ids: Sequence[str]) -> dict[str, list[Target]]:
         """Each trial's targets, the weightiest first."""

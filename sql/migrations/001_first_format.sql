@@ -1,7 +1,7 @@
 -- Format 1. A new index runs every file in this folder in order; an older one runs those that it lacks.
 --
--- Columns that are fetched a few rows at a time are left uncompressed. DuckDB would choose ZSTD for them, and
--- then unpack thousands of rows to give one.
+-- Columns that are fetched a few rows at a time are left uncompressed. DuckDB would otherwise unpack a whole block
+-- or dictionary to give one row.
 
 CREATE TABLE meta (
     key VARCHAR NOT NULL,    -- format, choices, compiler, encoder, terminology, indexed
@@ -10,7 +10,7 @@ CREATE TABLE meta (
 
 -- Each trial as its source gave it, which is enough to compile it again.
 CREATE TABLE trials (
-    trial VARCHAR NOT NULL,
+    trial VARCHAR NOT NULL USING COMPRESSION uncompressed,
     position INTEGER,        -- Its place, by id, in the search arrays.
     digest VARCHAR NOT NULL, -- Of the whole record.
     content VARCHAR NOT NULL, -- Of the fields that the compiler reads.
@@ -45,7 +45,7 @@ CREATE TABLE compilations (
 );
 
 CREATE TABLE programs (
-    trial VARCHAR NOT NULL,
+    trial VARCHAR NOT NULL USING COMPRESSION uncompressed,
     cohort INTEGER NOT NULL,
     reading BLOB NOT NULL USING COMPRESSION uncompressed, -- JSON under zlib: the requirements as typed formulas.
     smt VARCHAR NOT NULL USING COMPRESSION uncompressed
@@ -66,10 +66,10 @@ CREATE TABLE gate (
 );
 
 CREATE TABLE targets (
-    trial VARCHAR NOT NULL,
-    concept VARCHAR NOT NULL,
-    aim VARCHAR NOT NULL,
-    weight DOUBLE NOT NULL
+    trial VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    concept VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    aim VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    weight DOUBLE NOT NULL USING COMPRESSION uncompressed
 );
 
 -- Postings and the FAISS index, made from `compilations` and stored in parts.
