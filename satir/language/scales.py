@@ -170,6 +170,10 @@ def _read_ranks(tokens: Tokens, first: int, concept: str) -> _Ranks | None:
         return ranks._replace(interval=_bounded(concept, comparator.sign, ranks.interval))
     if trailing := read_trailing_comparator(tokens, ranks.stop):
         return _Ranks(trailing.stop, _bounded(concept, trailing.sign, ranks.interval))
+    direction = words[ranks.stop + 1] if words[ranks.stop] == "or" else ""
+    if direction in ("worse", "better") and words[ranks.stop + 2] != "than":
+        upward = (direction == "better") == (concept.removeprefix("SATIR:") in _WORDS["wellness"])
+        return _Ranks(ranks.stop + 2, _bounded(concept, ">=" if upward else "<=", ranks.interval))
     return ranks
 
 

@@ -123,7 +123,7 @@ def _read_power(tokens: Tokens, first: int) -> tuple[int, str] | None:
 def read_normal_limit(tokens: Tokens, first: int, multiplied: bool) -> tuple[int, str] | None:
     """Read a name for a limit of normal. After "3 times", "normal" alone means the upper one."""
     words = tokens.words
-    index, stop, side = first, 0, ""
+    index, stop, side = tokens.skip(first, "than", "that") if multiplied else first, 0, ""
     while words[index] in _LIMIT_WORDS and index < first + _LONGEST_LIMIT:
         word = words[index]
         index += 1

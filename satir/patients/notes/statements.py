@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from satir.language import Biomarker, Grade, Mention, Qualifier, Quantity, Time, Timing
@@ -196,6 +197,9 @@ def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminolog
     course = drug or terminology.label(fact.concept).lower().rpartition(" ")[2] in words("course")
     now, past = (Relation.TAKING, Relation.TAKEN) if drug else (Relation.UNDERGOING, Relation.UNDERGONE)
     denied = fact.assertion is Assertion.ABSENT
+    written = fact.qualifiers
+    if drug and not denied and not written:
+        fact = replace(fact, qualifiers=tuple(_routes(fact.concept, terminology)))
     if tense is Tense.UNMARKED and drug and _dosed(passage, index):
         tense = Tense.CURRENT
     if tense is Tense.ALLERGIC:
@@ -224,7 +228,7 @@ def _treatment(fact: Fact, passage: Passage, index: int, terminology: Terminolog
         )
     else:
         yield _given(replace(fact, relation=past), tense, time)
-        yield from _ended(replace(fact, relation=now), tense, time)
+        yield from _ended(replace(fact, relation=now, qualifiers=written), tense, time)
 
 
 def _given(fact: Fact, tense: Tense, time: Time | None) -> Fact:
@@ -239,6 +243,8 @@ def _given(fact: Fact, tense: Tense, time: Time | None) -> Fact:
 
 def _goes_on(passage: Passage, index: int, tense: Tense) -> bool:
     time = passage.times[index]
+    if time is None and _is_narrated(passage, index):
+        return False
     if tense is Tense.BEGUN:
         recent = time is None or time.timing is Timing.FOR or time.window.far <= 2 * _RECENT
         return recent and passage.sentence.section not in (Section.TREATMENTS, Section.HISTORY)
@@ -249,6 +255,29 @@ def _goes_on(passage: Passage, index: int, tense: Tense) -> bool:
             and bool({"since", "past", "last"} & set(time.words))
         )
     return tense is Tense.CURRENT and (time is None or time.timing is Timing.FOR or time.window.far <= 0)
+
+
+def _is_narrated(passage: Passage, index: int) -> bool:
+    """Whether a start is a step in a story, which does not say that it goes on: "was then switched to"."""
+    before = passage.pieces[max(0, index - _REACH) : index]
+    starts = [
+        at for at, piece in enumerate(before) if Sense.ONSET in piece.ahead or piece.word in words("switch")
+    ]
+    if not starts or any(Sense.USING in piece.ahead for piece in before[starts[-1] + 1 :]):
+        return False
+    said = {word for piece in before[: starts[-1]] for word in piece.words}
+    return not said.isdisjoint(words("story")) and said.isdisjoint(words("latest") | {"recently", "just"})
+
+
+def _routes(concept: str, terminology: Terminology) -> list[str]:
+    """The route that goes without saying: prednisone is taken by mouth."""
+    above = terminology.ancestors(concept)
+    return [route for route in ("oral", "systemic") if not above.isdisjoint(_drugs(route, terminology))]
+
+
+@lru_cache(8)
+def _drugs(route: str, terminology: Terminology) -> frozenset[str]:
+    return frozenset(concept for name in words(route) for concept in terminology.lookup(name)[:1])
 
 
 def _dosed(passage: Passage, index: int) -> bool:

@@ -6,10 +6,12 @@ from satir.logic.formulas import Formula, all_of, any_of, implies, literals, neg
 from satir.trials.grammar.coordination import is_treatment
 from satir.trials.grammar.doubt import softened
 from satir.trials.grammar.facts import TREATMENTS, facts, graded
+from satir.trials.grammar.lending import is_limit
 from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.limits import LINES, age_group, limits
+from satir.trials.grammar.shapes import is_age
 from satir.trials.grammar.study import Study
-from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, spell
+from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, having, spell
 from satir.trials.grammar.words import Words
 
 _TELLING = NAMES | {
@@ -47,6 +49,8 @@ def read_phrase(terms: Terms, study: Study, demanded: bool) -> Formula | None:
     }
     if numeric:
         _settle_limits(words, numeric)
+    ages = [part for part in parts if is_age(part)] if demanded and _says_for_whom(terms) else []
+    parts = [part for part in parts if part not in ages]
     parts += _biomarkers(words)
     if not demanded or numeric <= {AGE} or _names_the_disease(words, study):
         parts += facts(words, study, demanded)
@@ -58,10 +62,24 @@ def read_phrase(terms: Terms, study: Study, demanded: bool) -> Formula | None:
     if words.left:
         parts.append(_question(words, demanded))
     formula = all_of(*parts) if len(parts) > 1 else parts[0]
+    if ages:
+        formula = implies(all_of(*ages), formula)
     if guards:
         sex = Has(Relation.FINDING, guards[0].value)
         return implies(sex, formula) if demanded else all_of(sex, formula)
     return formula
+
+
+def _says_for_whom(terms: Terms) -> bool:
+    """Whether an age only says whom a limit binds: "Lansky 50 or more for patients under 16"."""
+    limit = next((at for at, term in enumerate(terms) if isinstance(term.lexeme, Quantity | Grade)), None)
+    if (
+        limit is None
+        or not is_limit(terms[: limit + 1])
+        or having(terms[: limit + 1], Cue.AGE, Cue.AGE_GROUP)
+    ):
+        return False
+    return any(term.text.lower() in ("for", "in") for term in terms[limit + 1 :])
 
 
 def _question(words: Words, demanded: bool) -> Opaque:

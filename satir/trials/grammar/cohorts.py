@@ -7,7 +7,7 @@ from dataclasses import replace
 from satir.logic.atoms import Opaque, Relation
 from satir.logic.formulas import AtLeast, any_of
 from satir.trials.grammar.doubt import is_formal, softened
-from satir.trials.grammar.headings import Label
+from satir.trials.grammar.headings import Label, names_an_arm
 from satir.trials.grammar.reconciliation import reconcile
 from satir.trials.grammar.requirements import Draft, with_formula
 from satir.trials.grammar.study import Study
@@ -36,8 +36,15 @@ def cohorts(drafts: Sequence[Draft], study: Study, trial: Trial) -> tuple[Cohort
                 own.append(draft)
             elif not named & keys:
                 own.append(_unplaced(draft))
-        found.append(_cohort(label if len(labels) > 1 else replace(label, name=""), own, study, trial))
-    return tuple(found)
+        found.append(_cohort(label, own, study, trial))
+    return tuple(found) if len(found) > 1 else (_unnamed(found[0], labels[0]),)
+
+
+def _unnamed(cohort: Cohort, label: Label) -> Cohort:
+    """A label over the only cohort tells none apart, so what it says of the patients is a requirement."""
+    telling = " " in label.name and not label.key.startswith("set ") and not names_an_arm(label.name)
+    said = (Requirement(label.name, Side.INCLUSION, Opaque(label.name)),) if telling else ()
+    return replace(cohort, name="", requirements=(*said, *cohort.requirements))
 
 
 def _labels(drafts: Sequence[Draft]) -> list[Label]:

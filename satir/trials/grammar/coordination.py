@@ -6,7 +6,7 @@ from satir.language.lexemes import Grade, Mention, Quantity
 from satir.logic.atoms import FEMALE, MALE
 from satir.terminology import Kind
 from satir.trials.grammar.terms import NAMES, SEPARATORS, SILENT, Cue, Term, Terms, having
-from satir.trials.grammar.tree import Attached, Join, Joined, Negated, Node, main_phrase
+from satir.trials.grammar.tree import Attached, Join, Joined, Negated, Node, Phrase, main_phrase
 
 _SUBSTANTIAL = NAMES | {
     Cue.INTENT,
@@ -113,7 +113,8 @@ def _ends(link: Term, host: Terms, last: Terms, gap: Terms, item: Terms) -> bool
     if item[0].cue in _CONTINUING:
         return Cue.OR in cues and item[0].cue is Cue.REQUIRING and link.cue is Cue.BLOCK
     if link.cue is Cue.NOT:
-        limit = bool(having(item, Cue.NUMBER)) and not having(last, Cue.NUMBER) and Cue.OR not in cues
+        apart = Cue.OR not in cues or link.text.lower().startswith("negative")
+        limit = bool(having(item, Cue.NUMBER)) and not having(last, Cue.NUMBER) and apart
         clause = Cue.OR not in cues and (
             (is_fresh(item) and item[0].cue is not Cue.PAST) or item[0].cue is Cue.VERB
         )
@@ -163,10 +164,21 @@ def coordinate(items: Sequence[Node], gaps: Sequence[Terms]) -> Node:
         else:
             join = closing
         if join is not Join.ANY or not cues & {Cue.OR, Cue.SLASH}:
-            join = Join.ALL if _cumulative(items[at], items[at + 1], join, gaps[at]) else join
+            listed = _is_among_conditions(items, at) or _is_among_conditions(items, at + 1)
+            join = Join.ALL if not listed and _cumulative(items[at], items[at + 1], join, gaps[at]) else join
         joins.append(join)
     joins.reverse()
     return _grouped(items, joins, gaps)
+
+
+def _is_among_conditions(items: Sequence[Node], at: int) -> bool:
+    """Whether an age is one risk factor of several: "hypertension, age over 75, diabetes"."""
+    if not 0 < at < len(items) - 1 or not is_population(main_phrase(items[at]).terms):
+        return False
+    return all(
+        isinstance(item, Phrase) and _last_kind(item.terms) is Kind.CONDITION
+        for item in (items[at - 1], items[at + 1])
+    )
 
 
 def _cumulative(left: Node, right: Node, join: Join, gap: Terms) -> bool:

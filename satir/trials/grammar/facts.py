@@ -98,9 +98,14 @@ def _fact(term: Term, mention: Mention, words: Words, study: Study, demanded: bo
     time = timed(term, words, treatment, chronic, barred=not demanded)
     denied = (not treatment and words.take_non(term)) or bool(words.take(Cue.NEGATIVE)) or naive
     wanted = demanded != denied
+    dated = naive or time.window is not None
+    above = study.terminology.ancestors(mention.concept)
+    sustained = treatment and not wanted and not above.isdisjoint(map(study.named, WORDS["sustained"]))
+    if wanted and chronic and time.lasting and time.lasting.low > 0 and not dated:
+        time = replace(time, window=NOW)  # "A history of diabetes for a year" has not ended.
     options = [
         Has(relation, mention.concept, time.window or window, qualifiers, approximate=mention.approximate)
-        for relation, window in _relations(term, mention, words, naive or time.window is not None, wanted)
+        for relation, window in _relations(term, mention, words, dated, wanted, sustained)
     ]
     parts: list[Formula] = [any_of(*options) if len(options) > 1 else options[0]]
     if time.lasting:
@@ -152,7 +157,7 @@ def _qualifiers(mention: Mention, words: Words, study: Study) -> tuple[str, ...]
 
 
 def _relations(
-    name: Term, mention: Mention, words: Words, dated: bool, wanted: bool
+    name: Term, mention: Mention, words: Words, dated: bool, wanted: bool, sustained: bool
 ) -> list[tuple[Relation, Window]]:
     """How the patient stands to the concept, and when if no time is given. Any one of them will do."""
     cues = {term.value for term in having(words.terms, Cue.RELATION)}
@@ -183,7 +188,7 @@ def _relations(
         return [(Relation.PLANNED, NOW), *([(done, EVER)] if wanted or past else [])]
     if dated or past or (taken and not current):
         return [(done, EVER)]
-    now = (doing, NOW) if drug or taking or current else (done, EVER)
+    now = (doing, NOW) if drug or taking or current or sustained else (done, EVER)
     return [now, (Relation.PLANNED, NOW)] if wanted and not current and not (drug and taking) else [now]
 
 

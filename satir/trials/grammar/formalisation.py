@@ -7,7 +7,7 @@ and turns under each denial. Where the words allow two readings, the patient fai
 from dataclasses import replace
 
 from satir.logic.atoms import Opaque, Waived, Within
-from satir.logic.formulas import Formula, all_of, any_of, at_least, implies, negate
+from satir.logic.formulas import AtLeast, Formula, all_of, any_of, at_least, implies, negate
 from satir.trials.grammar.atoms import read_phrase
 from satir.trials.grammar.doubt import between, is_formal, softened
 from satir.trials.grammar.elaborations import spelled_out
@@ -126,13 +126,16 @@ class Formaliser:
                 incidental = demanded and not any(map(self._study.is_about, concepts(tail)))
                 timed = is_numeric(tail) or not is_formal(head) or incidental
                 return all_of(head, Opaque(node.words), *([] if timed else [tail]))
-            case Link.METHOD if is_numeric(head) and not is_numeric(tail) and not demanded:
-                return head  # A number that breaks a limit does so however it was measured.
+            case Link.METHOD if not is_numeric(tail) and not demanded:
+                # A number that breaks a limit does so however it was measured.
+                ways = head.parts if isinstance(head, AtLeast) and head.count == 1 else (head,)
+                others = any_of(*(way for way in ways if not is_numeric(way)))
+                return any_of(*filter(is_numeric, ways), all_of(others, Opaque(node.words, True)))
             case Link.METHOD:
                 return (
                     spelled_out(node, head, tail, self.read, self._study, demanded)
                     if is_numeric(tail)
-                    else all_of(head, Opaque(node.words, None if demanded else True))
+                    else all_of(head, Opaque(node.words))
                 )
             case Link.ALTERNATIVE:
                 return any_of(head, tail if demanded else all_of(tail, Opaque(node.words)))

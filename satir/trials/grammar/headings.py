@@ -22,6 +22,7 @@ _ARM = re.compile(
     re.I,
 )
 _TRAILING = re.compile(r"[(\[]([^()\[\]]{3,45})[)\]]\W*$")
+_ELIGIBILITY_OF = re.compile(r"\bELIGIBILITY CRITERIA (?:[-–] |FOR )?([^:.]{3,80}):?$")
 _ROLES = (Role.CLOSED, Role.DONORS, Role.OTHERS, Role.CONTROLS)
 _CONTROL_OF = re.compile(
     r"\b(?:birth|glyc\w+|disease|pain|pressure|symptom|asthma) control|family history|control arm", re.I
@@ -61,6 +62,8 @@ def heading(text: str) -> Heading | None:
     front, colon, rest = text.partition(":")
     if is_a("part", front):
         return Heading(Side.INCLUSION, rest=rest.strip())
+    if text.isupper() and (group := _ELIGIBILITY_OF.search(text)) and (labels := _named(group[1])):
+        return Heading(Side.INCLUSION, labels)
     words = _words(front)
     sides = {Side(found.lastgroup or "") for found in _SIDE.finditer(front)}
     plain = all(word in HEADING_WORDS["shared"] or word in HEADING_WORDS["introducing"] for word in words)

@@ -83,6 +83,8 @@ def _fits(term: Term, terms: Terms) -> bool:
         return False
     if term.cue is Cue.HEAD and any(kind_of(own) is Kind.MEASURE for own in terms):
         return False
+    if term.value == "untreated" and having(terms, Cue.RELATION):
+        return False  # "Treatment-naive or treated with metformin".
     limited = is_limit(terms)
     return not (
         limited and term.cue in (Cue.QUALIFIER, Cue.JUDGEMENT, Cue.ADEQUACY, Cue.RELATION, Cue.TREATMENT)

@@ -6,6 +6,7 @@ from math import inf, isclose
 
 from satir.language import BLOOD_PRESSURE, measurement, pressures, readings
 from satir.language.lexemes import Form, Mention, Quantity
+from satir.language.units import TIMES
 from satir.logic.atoms import AGE, Aspect, Measure, Opaque, Within
 from satir.logic.formulas import Formula, all_of, any_of
 from satir.logic.intervals import Interval
@@ -39,6 +40,8 @@ def limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formula], l
         if term.value == "restated" and found and term.lexeme.unit:
             used.add(at)
             continue
+        if not term.lexeme.unit and any(after.text.lower() in TIMES for after in terms[at + 1 : at + 2]):
+            continue  # A multiple of something that was not read is not a value.
         concept, named = _measured(terms, at, term.lexeme)
         number = term.lexeme
         bound = next((i for i in range(max(at - 5, 0), at) if terms[i].cue is Cue.BOUND), None)

@@ -18,6 +18,7 @@ _OR_ALONE = re.compile(r"\W*(?:and/)?or\W*$", re.I)
 _OR_AFTER = re.compile(r"[\s,;]\(?(?:and/)?or[\s,;:.)]*$", re.I)
 _OR_BEFORE = re.compile(r"\W*or\b", re.I)
 _CHOICE = re.compile(r"\b(?:one|two|three|[1-3]|any|either)(?: or more)? of (?:the )?following", re.I)
+_UNLISTED = re.compile(r"\b(?:one|1|any)(?: or more)? of the (?:following |below )?criteria\b[^:(]*$", re.I)
 _AFRESH = re.compile(
     r"(?:(?:the )?(?:patients?|subjects?|participants?) )?(?:must |has |have )*(?:ECOG|Eastern Coop|Karnofsky|"
     r"life expectancy|adequate|signed|written|willing|able to|ability to|informed consent|pregnan)",
@@ -193,8 +194,10 @@ def _adopt(bullets: list[Bullet], side: Side) -> list[Bullet]:
         ):
             adopter.children.append(bullet)
             continue
-        announcing = bullet.leads or (
-            bullet.marker == "run-on" and ":" in bullet.text and _CHOICE.search(bullet.text)
+        announcing = (
+            bullet.leads
+            or (bullet.marker == "run-on" and ":" in bullet.text and _CHOICE.search(bullet.text))
+            or (side is Side.INCLUSION and _UNLISTED.search(bullet.text))
         )
         adopter = replace(bullet, children=[]) if announcing and not bullet.children else None
         kept.append(adopter or bullet)

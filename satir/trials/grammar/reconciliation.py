@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
+from satir.language import opposed_qualifiers
 from satir.logic.atoms import AGE, FEMALE, MALE, Atom, Has, Opaque, Relation, Waived, Within
 from satir.logic.formulas import FALSE, TRUE, Formula, all_of, any_of, literals, rewrite
 from satir.logic.intervals import NOW, Interval
@@ -32,6 +34,8 @@ def reconcile(drafts: Sequence[Draft], study: Study) -> list[Draft]:
     for draft in _as_alternatives(drafts, study):
         if any(isinstance(atom, Has) and not helps for atom, helps in draft.atoms):
             draft = _exempt(draft, spared, permitted, study)
+        if _bars_a_sex_by_mistake(draft, study):
+            draft = with_formula(draft, Opaque(draft.requirement.text), "It is unclear what binds each sex.")
         if any(isinstance(atom, Has) and helps for atom, helps in draft.atoms):
             draft = _for_one_sex(draft, both, study)
         if is_age(draft.requirement.formula):
@@ -54,6 +58,8 @@ def _exempt(draft: Draft, diseases: Sequence[str], permitted: Sequence[Has], stu
         narrowed = replace(atom, besides=tuple(sorted({*atom.besides, *kinds})))
         if atom.concept in own or (finding(atom) and _is_the_disease(atom, diseases, study)):
             return all_of(narrowed, Opaque(f"{text} (another criterion admits it)"))
+        if finding(atom) and not atom.qualifiers and _may_be_its_cause(atom, diseases, draft, study):
+            return all_of(narrowed, Opaque("apart from the illness under study and its cause", presumed=True))
         return atom if atom.qualifiers and not own else narrowed
 
     def finding(atom: Has) -> bool:
@@ -82,6 +88,26 @@ def _is_the_disease(atom: Has, diseases: Sequence[str], study: Study) -> bool:
         return True
     earlier = atom.window != NOW and not study.terminology.has_trait(atom.concept, Trait.CHRONIC)
     return earlier and not study.terminology.ancestors(atom.concept).isdisjoint(diseases)
+
+
+def _may_be_its_cause(atom: Has, diseases: Sequence[str], draft: Draft, study: Study) -> bool:
+    """Whether "previous thyroid disease" could be met by the illness under study under another name, or its cause."""
+    ancestors = study.terminology.ancestors
+    if (
+        atom.window == NOW
+        or having(draft.terms, Cue.OTHER)
+        or study.named("neoplasm") in ancestors(atom.concept)
+    ):
+        return False
+    return any(atom.concept in ancestors(disease) for disease in diseases if disease in study.diseases)
+
+
+def _bars_a_sex_by_mistake(draft: Draft, study: Study) -> bool:
+    """A line that speaks of both sexes is not meant to bar one outright, nor any line to bar both."""
+    if len({atom.concept for atom, _ in draft.atoms if isinstance(atom, Has)}.intersection(_SEXES)) < 2:
+        return False
+    barred = [rewrite(draft.requirement.formula, partial(_given, sex, study)) == FALSE for sex in _SEXES]
+    return all(barred) if draft.requirement.side is Side.INCLUSION else any(barred)
 
 
 def _admits_both_sexes(drafts: Sequence[Draft]) -> bool:
@@ -158,24 +184,25 @@ def _within_registry_ages(draft: Draft, study: Study) -> Draft:
 
 def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
     """Lines such as "Patients with A" and "Patients with B", for two of a trial's diseases, are two ways in."""
-    ancestors = study.terminology.ancestors
-
     bare = {id(draft) for draft in drafts if _is_a_bare_name(draft)}
 
-    def population(draft: Draft) -> set[str]:
+    def population(draft: Draft) -> list[Has]:
         if len(bare) > 2 and id(draft) in bare:
-            return {atom.concept for atom in draft.demanded}
-        concepts = {atom.concept for atom in draft.demanded if study.is_about(atom.concept)}
-        introduced = having(draft.terms[:3], Cue.PERSON) and " must " not in draft.requirement.text
-        return concepts if introduced or len(study.diseases) > 2 else set()
+            return draft.demanded
+        atoms = [atom for atom in draft.demanded if study.is_about(atom.concept)]
+        introduced = having(draft.terms[:3], Cue.PERSON, Cue.AGE_GROUP, Cue.CONCEPT)
+        forms = all(_is_a_form(atom, study) for atom in atoms)
+        loose = (introduced or forms) and " must " not in draft.requirement.text
+        return atoms if loose or len(study.diseases) > 2 else []
 
-    named = {at: concepts for at, draft in enumerate(drafts) if (concepts := population(draft))}
-    first = next(iter(named.values()), set())
+    named = {at: atoms for at, draft in enumerate(drafts) if (atoms := population(draft))}
+    if len(named) > _MAX_ALTERNATIVES:
+        return drafts
     apart = any(
-        not any(a in ancestors(b) or b in ancestors(a) for a in first for b in concepts)
-        for concepts in named.values()
+        all(_differ(a, b, study) for a in some for b in others)
+        for some, others in combinations(named.values(), 2)
     )
-    if not apart or len(named) > _MAX_ALTERNATIVES:
+    if not apart:
         return drafts
     some = any_of(*(drafts[at].requirement.formula for at in named))
     remark = "Other lines name other diseases, and may be alternatives to this one."
@@ -187,6 +214,19 @@ def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
         else draft
         for at, draft in enumerate(drafts)
     ]
+
+
+def _is_a_form(atom: Has, study: Study) -> bool:
+    """Whether it names a kind or a state of a disease under study."""
+    above = study.terminology.ancestors(atom.concept)
+    return bool(atom.qualifiers) or not (above - {atom.concept}).isdisjoint(study.diseases)
+
+
+def _differ(first: Has, second: Has, study: Study) -> bool:
+    ancestors = study.terminology.ancestors
+    if first.concept not in ancestors(second.concept) and second.concept not in ancestors(first.concept):
+        return True
+    return any(opposed_qualifiers(a, b) for a in first.qualifiers for b in second.qualifiers)
 
 
 def _is_a_bare_name(draft: Draft) -> bool:

@@ -19,7 +19,7 @@ from satir.trials.grammar.lending import (
     supply,
 )
 from satir.trials.grammar.lexicon import WORDS
-from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, having, merged
+from satir.trials.grammar.terms import NAMES, SILENT, Cue, Term, Terms, first, having, merged
 from satir.trials.grammar.tree import (
     Attached,
     Join,
@@ -29,6 +29,8 @@ from satir.trials.grammar.tree import (
     Phrase,
     main_phrase,
 )
+
+_DEGREES = (Cue.QUALIFIER, Cue.JUDGEMENT)
 
 
 def shared(parts: Sequence[Node], join: Join) -> list[Node]:
@@ -41,10 +43,9 @@ def _completed(parts: list[Node]) -> list[Node]:
         after = main_phrase(parts[at + 1]).terms[: 4 * MAX_LENT]
         named = next((i for i, term in enumerate(after) if is_substantial([term])), len(after))
         if _is_modifier(main_phrase(parts[at]).terms) and isinstance(parts[at], Phrase):
-            parts[at] = _in_place_of(
-                parts[at + 1], supply(parts[at], after[named:], _is_modifier, before=False)
-            )
-        if measures_in(after) and (numbers := having(after, Cue.NUMBER, Cue.GUARD)):
+            name = [*_degrees(after[:named], main_phrase(parts[at]).terms), *after[named:]]
+            parts[at] = _in_place_of(parts[at + 1], supply(parts[at], name, _is_modifier, before=False))
+        if measures_in(after) and (numbers := _limit_of(after)):
             limited = supply(
                 parts[at], numbers, lambda t: bool(measures_in(t)) and not is_limit(t), before=False
             )
@@ -55,6 +56,22 @@ def _completed(parts: list[Node]) -> list[Node]:
         names = having(earlier, *NAMES, Cue.UNREAD)[:MAX_LENT]
         parts[at] = supply(parts[at], names, _is_modifier, before=True)
     return parts
+
+
+def _degrees(modifiers: Terms, own: Terms) -> list[Term]:
+    """The degrees that stay with a shared name: "history or presence of severe asthma", but not "mild or severe"."""
+    spoken = [term for term in modifiers if term.cue not in SILENT]
+    return having(spoken[1:] if having(own, *_DEGREES) else spoken, *_DEGREES)
+
+
+def _limit_of(terms: Terms) -> list[Term]:
+    """A phrase's numbers, with the unread words after them, which may be their unit."""
+    start = first(terms, Cue.NUMBER) or len(terms)
+    return [
+        term
+        for at, term in enumerate(terms)
+        if term.cue in (Cue.NUMBER, Cue.GUARD) or (term.cue is Cue.UNREAD and at > start)
+    ]
 
 
 def _is_modifier(terms: Terms) -> bool:
@@ -117,6 +134,7 @@ def _starts_anew(terms: Terms) -> bool:
 
 def _shared_backward(parts: list[Node], join: Join) -> list[Node]:
     tail: list[Term] = []
+    place: list[Term] = []
     for at in reversed(range(len(parts) - 1)):
         donor, receiver = main_phrase(parts[at + 1]).terms, main_phrase(parts[at], last=True).terms
         tail = restrictions_of(parts[at + 1]) or tail
@@ -130,7 +148,8 @@ def _shared_backward(parts: list[Node], join: Join) -> list[Node]:
         suffix = _suffix(donor, receiver)
         if _starts_anew(donor) and _starts_anew(receiver):
             suffix = having(suffix, Cue.TIME)
-        lent = suffix or last_time(parts[at + 1])
+        place = place or ([] if _starts_anew(donor) else _place(donor))
+        lent = [*(suffix or last_time(parts[at + 1])), *place]
         parts[at] = lend(
             parts[at],
             [
@@ -165,6 +184,12 @@ def _suffix(terms: Terms, receiver: Terms) -> list[Term]:
         for term in terms[start + 1 :]
         if term.cue in WHEN or (parallel and (term.cue in GROUPS or term.cue in (Cue.HEAD, Cue.NUMBER)))
     ]
+
+
+def _place(terms: Terms) -> list[Term]:
+    """Where a phrase says that something is, as one unread term: "at the injection site"."""
+    where = terms[first(terms, Cue.PREPOSITION) or len(terms) :]
+    return [merged(where)] if any(term.text.lower() in WORDS["place"] for term in where) else []
 
 
 def _has_own_suffix(terms: Terms) -> bool:

@@ -91,6 +91,10 @@ CASES = {
             "i [donors: donors] healthy",
         ],
     ),
+    "a heading in capitals for each disease": (
+        "PHASE II ELIGIBILITY CRITERIA - LUNG CANCER\n\nSmoker\n\nPHASE II ELIGIBILITY CRITERIA - MELANOMA\n\nGout",
+        ["i [cancer lung: patients] Smoker", "i [melanoma: patients] Gout"],
+    ),
     "a closed cohort": ("Cohort 1 (closed):\n  - Asthma", ["i [cohort 1: closed] Asthma"]),
     "repeated pairs of headings": (
         "Inclusion Criteria:\n- Asthma\nExclusion Criteria:\n- Gout\nInclusion Criteria:\n- Gout\n"

@@ -37,6 +37,14 @@ def test_a_line_for_the_only_named_cohort_rules_no_one_out(read):
     assert [can_settle(requirement.formula, False) for requirement in cohort.requirements] == [True, False]
 
 
+@pytest.mark.parametrize(
+    "shape", ["Inclusion Criteria: {}\n\n- Asthma", "Inclusion Criteria:\n\n{}:\n\n- Asthma"]
+)
+def test_the_only_label_is_kept_as_a_requirement(read, shape):
+    (cohort,) = read(shape.format("Competent adult English speaking subjects")).cohorts
+    assert texts(cohort) == ["Competent adult English speaking subjects", "Asthma"]
+
+
 def test_controls_in_an_unlabelled_list_get_their_own_cohort(read):
     cohorts = read("- Patients with asthma\n- Healthy volunteers aged 18-30", conditions=("Asthma",)).cohorts
     assert [(cohort.role, texts(cohort)) for cohort in cohorts] == [
