@@ -18,7 +18,9 @@ _OR_ALONE = re.compile(r"\W*(?:and/)?or\W*$", re.I)
 _OR_AFTER = re.compile(r"[\s,;]\(?(?:and/)?or[\s,;:.)]*$", re.I)
 _OR_BEFORE = re.compile(r"\W*or\b", re.I)
 _CHOICE = re.compile(r"\b(?:one|two|three|[1-3]|any|either)(?: or more)? of (?:the )?following", re.I)
-_UNLISTED = re.compile(r"\b(?:one|1|any)(?: or more)? of the (?:following |below )?criteria\b[^:(]*$", re.I)
+_UNLISTED = re.compile(
+    r"\b(?:one|1|any)(?: or more)? of the (?:following |below )?criteria\b[^:(;]*(?:;[^:]*)?$", re.I
+)
 _AFRESH = re.compile(
     r"(?:(?:the )?(?:patients?|subjects?|participants?) )?(?:must |has |have )*(?:ECOG|Eastern Coop|Karnofsky|"
     r"life expectancy|adequate|signed|written|willing|able to|ability to|informed consent|pregnan)",

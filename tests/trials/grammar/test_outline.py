@@ -95,6 +95,13 @@ CASES = {
         "PHASE II ELIGIBILITY CRITERIA - LUNG CANCER\n\nSmoker\n\nPHASE II ELIGIBILITY CRITERIA - MELANOMA\n\nGout",
         ["i [cancer lung: patients] Smoker", "i [melanoma: patients] Gout"],
     ),
+    "a choice whose list lost its indentation": (
+        "- Asthma with one of the criteria for poor control; gout (mild) is allowed\n- Wheezing\n- Cough\n- ECOG 0-1",
+        [
+            "i Asthma with one of the criteria for poor control; gout (mild) is allowed {Wheezing / Cough}",
+            "i ECOG 0-1",
+        ],
+    ),
     "a closed cohort": ("Cohort 1 (closed):\n  - Asthma", ["i [cohort 1: closed] Asthma"]),
     "repeated pairs of headings": (
         "Inclusion Criteria:\n- Asthma\nExclusion Criteria:\n- Gout\nInclusion Criteria:\n- Gout\n"
