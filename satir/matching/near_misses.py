@@ -148,6 +148,8 @@ class _Measurer:
         )
         if window.far == inf or self._is_fixed(atom) or (chronic and atom.relation not in _TREATMENTS):
             return _Miss(Outlook.PERMANENT, text)
+        if self._terminology.named("cancer") in self._terminology.ancestors(atom.concept) and window == NOW:
+            return _Miss(Outlook.UNKNOWN, text)
         if window.far <= 0 or not facts:
             return _Miss(
                 Outlook.MAY_PASS, f"{text}; may pass if it {'ends' if window == NOW else 'is called off'}"

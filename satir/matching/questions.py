@@ -11,7 +11,7 @@ from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Has, Measure, Relation
 from satir.logic.intervals import Interval
 from satir.logic.programs import Unread, Variable
 from satir.matching.answers import LEVELS, answer_behind, entails
-from satir.matching.case import Case
+from satir.matching.case import Case, Verdict
 from satir.matching.evidence import Evidence
 from satir.matching.request import Answer
 from satir.matching.results import Ask, Kind, NextQuestion, Question
@@ -27,6 +27,7 @@ _SEX = Has(Relation.FINDING, FEMALE)
 # How much a trial adds to a question's worth, by how likely the answer is to change anything.
 _ONLY_PASSES = 0.5
 _RARELY_PRESENT = 0.4  # An exclusion that the record gives no hint of.
+_ALREADY_DOUBTFUL = 0.15
 _ONLY_IF_NO = 0.7
 _HARD_TO_ANSWER = 0.2
 _RANK_HALF = 20  # A trial this far down the list counts half.
@@ -134,6 +135,7 @@ class Interviewer:
 
     def _weight(self, variable: Variable, open_: Unknowns, case: Case) -> float:
         weight = 1.0 if variable in open_.failing else _ONLY_PASSES
+        weight *= _ALREADY_DOUBTFUL if case.verdict is Verdict.UNLIKELY else 1.0
         if isinstance(variable, Has) and (variable, False) in open_.live:
             hint = case.assumed.get(variable)
             return weight if hint and hint.value else weight * _RARELY_PRESENT

@@ -21,9 +21,10 @@ _CONFLICT = "the record both states and denies it"
 def testimony(facts: Iterable[Fact], terminology: Terminology) -> tuple[list[Fact], list[Fact]]:
     """What is present or may be, and what is absent. Facts that give a number are left out."""
     distinct: dict[Fact, Fact] = {}
-    for fact in filter(None, map(_of_patient, facts)):
-        for each in (fact, *_consequences(fact, terminology)):
-            distinct.setdefault(replace(each, start=0, end=0, quote=None, chief=False, origin=""), each)
+    stated = list(filter(None, map(_of_patient, facts)))
+    # What is stated comes first, so that it is the one quoted.
+    for fact in (*stated, *(each for fact in stated for each in _consequences(fact, terminology))):
+        distinct.setdefault(replace(fact, start=0, end=0, quote=None, chief=False, origin=""), fact)
     present = [fact for fact in distinct.values() if fact.assertion is not Assertion.ABSENT]
     absent = [fact for fact in distinct.values() if fact.assertion is Assertion.ABSENT]
 

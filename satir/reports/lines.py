@@ -41,4 +41,4 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def spoken(constant: str) -> str:
     """A registry's constant, such as NOT_YET_RECRUITING, as words."""
-    return constant.replace("_", " ").capitalize()
+    return "Status unknown" if constant == "UNKNOWN" else constant.replace("_", " ").capitalize()
