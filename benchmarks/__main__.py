@@ -9,6 +9,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from datetime import date
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +20,10 @@ import satir
 from benchmarks.baselines import Bm25, Hybrid
 from benchmarks.collection import ELIGIBLE, EXCLUDED, Collection, open_collection
 from benchmarks.measures import DEPTH, hardware, process_seconds, quality, spread, watch
+from satir.api import opened
 from satir.matching.case import Verdict
 from satir.matching.request import Request
+from satir.matching.stopwatch import Stopwatch
 
 SATIR = (sys.executable, "-m", "satir")
 _DEPENDENCIES = (
@@ -58,25 +62,41 @@ def timing(patients: list[satir.Patient], db: Path, **options: Any) -> Report:
 
 
 def funnel(collection: Collection, db: Path, candidates: Any) -> Report:
-    """With every candidate listed, so that Z3 checks all that pass the gate. Counts are means over patients."""
+    """With no end to the list, so that Z3 checks all that pass the gate. Counts and times are means over patients."""
+    matcher = opened.matcher(db)
     counts: Counter[str] = Counter()
     found = eligible = 0
-    top = _EVERYTHING if candidates == "all" else candidates
     for patient in collection.patients:
-        result = satir.match(patient, db=db, top=top, candidates=candidates)
-        counts.update(result.funnel.model_dump(exclude={"verdicts", "capped"}) | result.funnel.verdicts)
-        counts["gate_and_solve_ms"] += result.timing_ms["gate"] + result.timing_ms["solve"]
-        ungated = satir.match(patient, db=db, top=top, candidates=candidates, gate=False)
-        counts["solve_without_gate_ms"] += ungated.timing_ms["gate"] + ungated.timing_ms["solve"]
-        if ungated.matches != result.matches:
+        record = matcher.reader.read(patient, date.today())
+        lists = []
+        for name, gate in {"gate_and_solve_ms": True, "solve_without_gate_ms": False}.items():
+            clock = Stopwatch()
+            selection = matcher.select(
+                record, Request(top=_EVERYTHING, candidates=candidates, gate=gate), clock
+            )
+            counts[name] += clock.milliseconds()["gate"] + clock.milliseconds()["solve"]
+            lists.append([(each.trial, each.total) for each in selection.listed])
+            if gate:
+                counts.update(selection.funnel.model_dump(exclude={"verdicts", "capped", "filtered_out"}))
+                counts.update(selection.funnel.verdicts)
+        if lists[0] != lists[1]:
             raise AssertionError(f"{patient.id}: the gate changed the list")
         wanted = {
             trial for trial, grade in collection.labels.get(patient.id, {}).items() if grade == ELIGIBLE
         }
-        found += len(wanted & {match.trial for match in result.matches})
+        found += len(wanted & dict(lists[0]).keys())
         eligible += len(wanted)
     means = {name: round(count / len(collection.patients), 1) for name, count in counts.items()}
     return means | {"eligible_pairs_listed": round(found / eligible, 3)}
+
+
+def long_notes(collection: Collection, db: Path) -> Report:
+    """The time for notes made by joining 1, 10 and 100 of the collection's, as the least of three tries."""
+    report = {}
+    for count in (1, 10, 100):
+        note = "\n\n".join(islice(cycle(patient.text for patient in collection.patients), count))
+        report[f"{len(note)} characters"] = min(satir.match(note, db=db).timing_ms["total"] for _ in range(3))
+    return report
 
 
 def verdicts(collection: Collection, db: Path) -> Report:
@@ -122,9 +142,6 @@ def main() -> None:
     parser.add_argument("--encoder", help="as for satir index")
     parser.add_argument("--llm", help="as for satir index")
     parser.add_argument("--no-baselines", action="store_true")
-    parser.add_argument(
-        "--all", action="store_true", help="also the funnel at --candidates all, which is slow"
-    )
     options = parser.parse_args()
     collection = open_collection(options.folder)
     with tempfile.TemporaryDirectory() as folder:
@@ -136,13 +153,20 @@ def main() -> None:
             mode="json", include={"trials", "requirements", "contradictory"}
         )
         report["index"]["file_mb"] = db.stat().st_size >> 20
+        report |= {} if options.no_baselines else baselines(collection)
         report["timing"] = timing(collection.patients, db)
+        # Caches now know these patients, so the variants compare only with each other.
+        variants = {"default": {}, "no_gate": {"gate": False}, "all": {"candidates": "all"}}
+        variants["all_no_gate"] = variants["all"] | variants["no_gate"]
+        report["second_pass_ms"] = {
+            name: timing(collection.patients, db, **each)["median_ms"] for name, each in variants.items()
+        }
         report["satir"] = ranking(collection, db)
         report["verdicts"] = verdicts(collection, db)
-        limits = [Request().cap, "all"] if options.all else [Request().cap]
-        report["funnel"] = {limit: funnel(collection, db, limit) for limit in limits}
+        report["funnel"] = {limit: funnel(collection, db, limit) for limit in (Request().cap, "all")}
+        report["long_notes_ms"] = long_notes(collection, db)
         report["process_seconds"] = cold_start(collection, db, Path(folder))
-    print(json.dumps(report | ({} if options.no_baselines else baselines(collection)), indent=1))
+    print(json.dumps(report, indent=1))
 
 
 if __name__ == "__main__":
