@@ -70,9 +70,13 @@ class Corrections(_Strict):
 def load(path: Path) -> str:
     """The text of a valid corrections file."""
     try:
-        text = decode(path.read_bytes(), str(path))
+        text = decode(path.read_bytes(), str(path)).replace("\N{NO-BREAK SPACE}", " ")
     except OSError as error:
         raise SatirError(f"{path}: cannot read the corrections: {error.strerror}.") from error
+    if not text.strip():
+        raise SatirError(
+            f"{path}: the file is empty. To drop the index's corrections, pass --corrections none."
+        )
     parse(text, str(path))
     return text
 

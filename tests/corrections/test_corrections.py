@@ -67,7 +67,7 @@ def test_a_new_drug_with_its_class(corrected):
 
 
 def test_facts_can_be_read_as_the_index_reads_them(corrected, tmp_path):
-    corrected('[[alias]]\ntext = "zorb"\nconcept = "gout"')
+    corrected('[[alias]]\r\ntext =\u00a0"zorb"\nconcept = "gout"')
     assert [fact.label for fact in satir.facts("Zorb.", db=tmp_path / "index.duckdb").facts] == ["gout"]
 
 
@@ -88,6 +88,7 @@ def test_an_alias_and_salience(corrected):
     ("text", "message"),
     [
         ("[[alias]\n", "not valid TOML.*line 1"),
+        ("", "the file is empty"),
         ("format = 2", "format 2"),
         ('[[alias]]\ntext = "x"\nconcept = "no such thing"', "alias 1: the terminology has no concept"),
         ('[[aliases]]\ntext = "x"', "aliases: unknown key"),
