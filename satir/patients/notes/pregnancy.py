@@ -21,6 +21,8 @@ _ONGOING = re.compile(
 _DELIVERED = re.compile(
     r"\b(?:born|birth|deliver(?:y|ed)|postpartum|miscarri\w+|abortion|loss|previous|prior)\b", re.IGNORECASE
 )
+_DAYS_OF = re.compile(r"\d ?\+ ?$")
+_FORMER = re.compile(r"\b(?:prior|previous|past|earlier|history)\b", re.IGNORECASE)
 _YOUNGEST_MOTHER = 10
 _NEARBY = 24
 
@@ -47,7 +49,14 @@ def settle_pregnancy(facts: Sequence[Fact], text: str, terminology: Terminology)
     for fact in facts:
         stated = fact.subject is Subject.PATIENT and fact.assertion is not Assertion.ABSENT
         around = text[max(0, fact.start - 2 * _NEARBY) : fact.end + _NEARBY]
-        if stated and fact.concept in (pregnancy, lactation) and unable:
+        start = fact.quote[0] if fact.quote else fact.start
+        if fact.concept == GESTATIONAL_AGE and _DAYS_OF.search(text[max(0, start - 5) : start]):
+            continue  # The "6 weeks" of "32+ 6 weeks".
+        if fact.concept == pregnancy and fact.assertion is Assertion.ABSENT and fact.certain == EVER:
+            # "No prior pregnancies" is said of women in their first.
+            before = _FORMER.search(text[max(0, fact.start - _NEARBY) : fact.end])
+            yield replace(fact, certain=EARLIER, possible=EARLIER) if before else fact
+        elif stated and fact.concept in (pregnancy, lactation) and unable:
             yield replace(fact, subject=Subject.OTHER, chief=False)
         elif (
             stated

@@ -23,6 +23,7 @@ _ARM = re.compile(
 )
 _TRAILING = re.compile(r"[(\[]([^()\[\]]{3,45})[)\]]\W*$")
 _ELIGIBILITY_OF = re.compile(r"\bELIGIBILITY CRITERIA (?:[-–] |FOR )?([^:.]{3,80}):?$")
+_DASHED = re.compile(r"^((?:in|ex)clusions?) ?[-–] (?!.*(?::|criteri))", re.I)
 _ROLES = (Role.CLOSED, Role.DONORS, Role.OTHERS, Role.CONTROLS)
 _CONTROL_OF = re.compile(
     r"\b(?:birth|glyc\w+|disease|pain|pressure|symptom|asthma) control|family history|control arm", re.I
@@ -59,7 +60,7 @@ def is_a(role: str, text: str) -> bool:
 
 def heading(text: str) -> Heading | None:
     """Read a line as the start of a section."""
-    front, colon, rest = text.partition(":")
+    front, colon, rest = _DASHED.sub(r"\1: ", text).partition(":")
     if is_a("part", front):
         return Heading(Side.INCLUSION, rest=rest.strip())
     if text.isupper() and (group := _ELIGIBILITY_OF.search(text)) and (labels := _named(group[1])):

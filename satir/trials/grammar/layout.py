@@ -30,6 +30,7 @@ _RUN_ON = re.compile(
 )
 _RUN_ON_HEADING = re.compile(rf"(?<!\S)(?=[A-Z])((?i:{'|'.join(map(re.escape, _TOPICS))}):)")
 _RUN_ON_START = re.compile(r"(?<=[\w)%*]) (?=[A-Z][a-z]|(?:WBC|ANC|AST|ALT|SGOT|SGPT|BUN|HIV|LVEF)\b)")
+_BARE = re.compile(r"(?!Not? )[^\s:]+(?: [^\s:]+){0,5}")
 _CONTINUES = re.compile(
     r"\b(?:of|or|and|for|with|by|to|in|the|no|not|prior|than|if|except|since|York|Heart)$", re.I
 )
@@ -64,12 +65,22 @@ def nest(bullets: list[Bullet]) -> list[Bullet]:
     roots: list[Bullet] = []
     open_: list[Bullet] = []
     for bullet in bullets:
+        if open_ and _has_lost_its_indent(bullet, open_[-1]):
+            open_[-1].children.append(bullet)
+            continue
         while open_ and not _holds(open_, bullet):
             open_.pop()
         (open_[-1].children if open_ else roots).append(bullet)
         if len(open_) < MAX_DEPTH:
             open_.append(bullet)
     return roots
+
+
+def _has_lost_its_indent(bullet: Bullet, lead: Bullet) -> bool:
+    """Whether a few bare words at the margin are an item of the list that an indented line announces."""
+    bare = not bullet.marker and bullet.indent < lead.indent - 1 and _BARE.fullmatch(bullet.text)
+    first = lead.children[0] if lead.children else bullet
+    return bool(bare) and lead.text.endswith(":") and first.indent == bullet.indent
 
 
 def _holds(open_: list[Bullet], bullet: Bullet) -> bool:

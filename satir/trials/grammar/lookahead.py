@@ -1,10 +1,12 @@
 """Constructions that no cue announces, told from the terms around them."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from satir.language import Quantity, Time, Timing, days
 from satir.language.tokens import Tokens
 from satir.language.units import read_unit
+from satir.logic.atoms import FEMALE, MALE
 from satir.logic.intervals import Window
 from satir.terminology import Kind
 from satir.trials.grammar.coordination import (
@@ -15,6 +17,8 @@ from satir.trials.grammar.coordination import (
 )
 from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.terms import SILENT, Cue, Term, Terms, having
+
+_DESCRIBING = (Cue.HEAD, Cue.QUALIFIER, Cue.UNREAD, Cue.NON)
 
 
 def washout(terms: Terms, at: int, own: Terms) -> Term | None:
@@ -38,6 +42,18 @@ def starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
     return treated and any(
         kind_of(term) is Kind.CONDITION or term.cue in (Cue.CONCEPT, Cue.NUMBER) for term in own
     )
+
+
+def for_whom(terms: Terms) -> int | None:
+    """Where a closing "for premenopausal patients" starts, which says whom the words before it bind."""
+    for at, term in enumerate(terms):
+        if term.cue is Cue.PREPOSITION and term.text.lower() == "for":
+            after = terms[at + 1 : at + 5]
+            described = list(takewhile(lambda each: each.cue in _DESCRIBING, after))
+            people = having(after[len(described) :][:1], Cue.PERSON, Cue.CONCEPT)
+            if described and people and (people[0].cue is Cue.PERSON or people[0].value in (FEMALE, MALE)):
+                return at if is_substantial(terms[:at]) and not having(terms, Cue.NUMBER) else None
+    return None
 
 
 def inlined_terms(aside: Term, phrase: Terms) -> Terms:

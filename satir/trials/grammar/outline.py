@@ -21,6 +21,8 @@ _CHOICE = re.compile(r"\b(?:one|two|three|[1-3]|any|either)(?: or more)? of (?:t
 _UNLISTED = re.compile(
     r"\b(?:one|1|any)(?: or more)? of the (?:following |below )?criteria\b[^:(;]*(?:;[^:]*)?$", re.I
 )
+# At the head of a whole section, "A woman is eligible if" speaks of every patient.
+_ANYONE = re.compile(r"^(?:A (?:wo)?man|A (?:fe)?male|(?:Fe)?males)\b(?=.* following criteria:?$)", re.I)
 _AFRESH = re.compile(
     r"(?:(?:the )?(?:patients?|subjects?|participants?) )?(?:must |has |have )*(?:ECOG|Eastern Coop|Karnofsky|"
     r"life expectancy|adequate|signed|written|willing|able to|ability to|informed consent|pregnan)",
@@ -69,7 +71,8 @@ def _sections(bullets: list[Bullet], side: Side) -> list[_Section]:
     resume: tuple[float, _Section] | None = None
     for bullet in bullets:
         last = sections[-1]
-        found = heading(bullet.text)
+        opening = not last.bullets and not bullet.marker
+        found = heading(_ANYONE.sub("A patient", bullet.text) if opening else bullet.text)
         if resume and not found and bullet.marker and bullet.indent <= resume[0] and last.bullets:
             last, resume = replace(resume[1], bullets=[]), None
             sections.append(last)
@@ -161,6 +164,7 @@ def _grouped(bullets: list[Bullet], scope: Item, depth: int = 0) -> list[Item]:
     """Make items of siblings, joining those that "or" links."""
     groups: list[list[Item]] = []
     linked = False
+    bullets = _mended(bullets) if scope.side is Side.EXCLUSION else bullets
     for bullet in _adopt(bullets, scope.side) if depth < MAX_DEPTH else bullets:
         if _OR_ALONE.match(bullet.text):
             linked = True
@@ -178,6 +182,20 @@ def _grouped(bullets: list[Bullet], scope: Item, depth: int = 0) -> list[Item]:
         last = bullet.children[-1] if bullet.children else bullet
         linked = bool(_OR_AFTER.search(last.text[-14:]) or _OR_ALONE.match(last.text))
     return [group[0] if len(group) == 1 else replace(scope, children=tuple(group)) for group in groups]
+
+
+def _mended(bullets: list[Bullet]) -> list[Bullet]:
+    """Rejoin a list that a line break cut before its last item, whose ending may be said of them all."""
+    kept: list[Bullet] = []
+    whole = True
+    for bullet in bullets:
+        cut = kept and whole and kept[-1].text.endswith(", or") and not kept[-1].children
+        whole = not (cut and not bullet.marker and bullet.text[0].islower())
+        if whole:
+            kept.append(bullet)
+        else:
+            kept[-1] = replace(kept[-1], text=f"{kept[-1].text} {bullet.text}", children=bullet.children)
+    return kept
 
 
 def _adopt(bullets: list[Bullet], side: Side) -> list[Bullet]:

@@ -18,8 +18,9 @@ from satir.trials.grammar.coordination import (
     is_substantial,
     scope_end,
 )
-from satir.trials.grammar.lookahead import condition_end, inlined_terms, starts_a_treatment, washout
-from satir.trials.grammar.sentences import frame, is_indifference, sentences, untitled
+from satir.trials.grammar.lexicon import WORDS
+from satir.trials.grammar.lookahead import condition_end, for_whom, inlined_terms, starts_a_treatment, washout
+from satir.trials.grammar.sentences import bars_a_contrast, frame, is_indifference, sentences, untitled
 from satir.trials.grammar.terms import SEPARATORS, SILENT, Cue, Term, Terms, first, having, merged, spell
 from satir.trials.grammar.tree import Attached, Framed, Join, Joined, Link, Negated, Node, Phrase, Stance
 
@@ -56,10 +57,15 @@ class Parser:
         """Each sentence with its tree. One that makes an exception is kept with the one before it."""
         found: list[tuple[Terms, Node]] = []
         exceptions = 0
+        denying = False  # In "No A; B; C" the denial may or may not reach B and C.
         for sentence in sentences(terms):
             opening = next(at for at, term in enumerate(sentence) if term.cue not in SILENT)
             excepting = sentence[opening].cue is Cue.EXCEPT
             node = self._sentence(sentence[opening + 1 :] if excepting else sentence, depth)
+            dependent = sentence[opening].cue is Cue.EXAMPLE or (denying and _is_a_fragment(sentence))
+            if found and dependent and not excepting and not relaxes(node):
+                node = unread(sentence)
+            denying = sentence[-1].text == ";" and (denying or sentence[opening].cue is Cue.NOT)
             if found and (excepting or relaxes(node)) and exceptions < _MAX_DEPTH:
                 before, head = found.pop()
                 found.append(([*before, *sentence], Attached(head, Link.EXCEPT, node, spell(sentence))))
@@ -86,6 +92,8 @@ class Parser:
         ):
             return unread(terms)
         terms = untitled(terms[: first(terms, Cue.REASON) or None])
+        if bars_a_contrast(terms) and (not having(terms[:2], Cue.PERSON) or having(terms, Cue.COMMA, Cue.OR)):
+            return unread(terms)  # Or the "but" starts a clause, and what is before it is demanded.
         found = frame(terms) if depth <= _MAX_DEPTH else None
         if not found:
             return self._expression(terms, depth + 1)
@@ -114,8 +122,10 @@ class Parser:
         if terms[-1].cue is Cue.LIST:
             return self._listing(terms[:-1], terms[-1:], depth)
         at = _loosest(terms)
+        whom = for_whom(terms) if at is None else None
+        at = whom or at
         if at is not None:
-            link = Link.IF if terms[at].cue is Cue.IF else Link.EXCEPT
+            link = Link.IF if whom or terms[at].cue is Cue.IF else Link.EXCEPT
             head, tail = self._expression(terms[:at], depth), self._sentence(terms[at + 1 :], depth)
             return Attached(head, link, tail, spell(terms[at:]))
         at = first(terms, Cue.QUANTIFIER)
@@ -280,9 +290,16 @@ class Parser:
         for aside in asides:
             opener = next(at for at, term in enumerate(aside.inner) if term.cue not in SILENT)
             link = _ASIDE_LINKS.get(aside.inner[opener].cue, Link.ASIDE)
+            if aside.text.lower().strip("()[]- ") in WORDS["widening"]:
+                node = Attached(node, Link.ALTERNATIVE, unread(terms), spell(terms))
+                continue
             tail = self.whole(aside.inner if link is Link.ASIDE else aside.inner[opener + 1 :], depth + 2)
             node = Attached(node, Link.EXCEPT if relaxes(tail) else link, tail, spell(aside.inner))
         return node
+
+
+def _is_a_fragment(terms: Terms) -> bool:
+    return not having(terms[:2], Cue.NOT, Cue.AGE) and not frame(terms)
 
 
 def _trimmed(terms: Terms) -> Terms:

@@ -8,7 +8,7 @@ from satir.logic.formulas import all_of, literals
 from satir.terminology import Terminology
 from satir.trials.grammar.cohorts import cohorts
 from satir.trials.grammar.outline import Item, outline
-from satir.trials.grammar.requirements import Drafter
+from satir.trials.grammar.requirements import Draft, Drafter
 from satir.trials.grammar.study import Study, years
 from satir.trials.grammar.targets import Targeter, aim_of
 from satir.trials.reading import Aim, Cohort, Reading, Requirement, Role, Side
@@ -47,7 +47,8 @@ class GrammarReader:
             stand_ins=tuple(pair for requirement in read for pair in requirement.stand_ins),
         )
 
-    def _cohorts(self, items: list[Item], trial: Trial) -> tuple[Cohort, ...]:
+    def drafts(self, items: list[Item], trial: Trial) -> tuple[Drafter, list[Draft]]:
+        """Each line read by itself, and the drafter that knows what the trial is about."""
         study = Study(
             self._terminology,
             self._targeter.diseases(trial),
@@ -60,4 +61,8 @@ class GrammarReader:
             (trial.title, trial.official_title, trial.summary, *(item.full_text for item in items))
         )
         drafter = Drafter(self._scanner, study, defined_abbreviations(text))
-        return cohorts([draft for item in items for draft in drafter.drafts(item)], study, trial)
+        return drafter, [draft for item in items for draft in drafter.drafts(item)]
+
+    def _cohorts(self, items: list[Item], trial: Trial) -> tuple[Cohort, ...]:
+        drafter, drafts = self.drafts(items, trial)
+        return cohorts(drafts, drafter.study, trial)

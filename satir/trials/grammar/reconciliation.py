@@ -191,6 +191,8 @@ def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
             return draft.demanded
         atoms = [atom for atom in draft.demanded if study.is_about(atom.concept)]
         introduced = having(draft.terms[:3], Cue.PERSON, Cue.AGE_GROUP, Cue.CONCEPT)
+        if not atoms and having(draft.terms[:1], Cue.PERSON):
+            return _named_but_unread(draft, study)
         forms = all(_is_a_form(atom, study) for atom in atoms)
         loose = (introduced or forms) and " must " not in draft.requirement.text
         return atoms if loose or len(study.diseases) > 2 else []
@@ -214,6 +216,16 @@ def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:
         else draft
         for at, draft in enumerate(drafts)
     ]
+
+
+def _named_but_unread(draft: Draft, study: Study) -> list[Has]:
+    """The diseases under study that an inclusion names only in its opaque words."""
+    if draft.requirement.side is not Side.INCLUSION or having(draft.terms, Cue.NOT):
+        return []
+    if " must " in draft.requirement.text:
+        return []
+    words = " ".join(atom.text.lower() for atom, helps in draft.atoms if helps and isinstance(atom, Opaque))
+    return [Has(Relation.FINDING, c) for c in study.diseases if study.terminology.label(c).lower() in words]
 
 
 def _is_a_form(atom: Has, study: Study) -> bool:

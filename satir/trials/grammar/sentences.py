@@ -75,7 +75,18 @@ def _is_main(terms: Terms, at: int) -> bool:
     inside = having(terms[:at], Cue.EXCEPT, Cue.COLON)
     if verb.cue in (Cue.MUST, Cue.MUST_NOT):
         return not inside and not (at and terms[at - 1].cue in (Cue.AND, Cue.OR))
+    if verb.cue is Cue.BARRED and bars_a_contrast(terms):
+        return not inside
     return not inside and not any(term.value == "but" for term in terms[:at])
+
+
+def bars_a_contrast(terms: Terms) -> bool:
+    """Whether "but" may stand inside the subject of a bar: "A but B tumors are not eligible"."""
+    subject = terms[: first(terms, Cue.BARRED) or 0]
+    at = next((at for at, term in enumerate(subject) if term.value == "but"), None)
+    if not at or having(subject, Cue.COLON, Cue.EXCEPT, *_FRAMES):
+        return False
+    return not having(subject[at : at + 3], Cue.PERSON)
 
 
 def is_indifference(term: Term) -> bool:

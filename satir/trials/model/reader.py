@@ -7,17 +7,15 @@ broader exclusions whichever reader made them.
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from math import inf
 from typing import TYPE_CHECKING
 
-from satir.language import Scanner, defined_abbreviations
+from satir.language import Scanner
 from satir.llm import Model, Usage, concepts
 from satir.terminology import Kind, Terminology, Trait
 from satir.trials.grammar import GrammarReader, outline
 from satir.trials.grammar.cohorts import cohorts
 from satir.trials.grammar.requirements import Draft, Drafter
-from satir.trials.grammar.study import Study, years
-from satir.trials.grammar.targets import Targeter, aim_of
+from satir.trials.grammar.study import Study
 from satir.trials.model.entities import find_entities
 from satir.trials.model.estimate import estimate
 from satir.trials.model.formalising import MODEL, Formaliser
@@ -25,7 +23,7 @@ from satir.trials.model.grouping import extract, joined, split_cohorts
 from satir.trials.model.judgements import asked_for, judge_salience, label_targets
 from satir.trials.model.preparation import prepare
 from satir.trials.model.source import Source
-from satir.trials.reading import Aim, Cohort, Reading, Requirement
+from satir.trials.reading import Cohort, Reading, Requirement
 from satir.trials.trial import Trial
 
 if TYPE_CHECKING:
@@ -38,10 +36,8 @@ class ModelReader:
     def __init__(self, model: Model, terminology: Terminology, linker: "NearestLinker | None" = None) -> None:
         self._model, self._terminology, self._linker = model, terminology, linker
         self._grammar = GrammarReader(terminology, linker)
-        self._scanner = Scanner(terminology, linker)
         # With no linker of its own: here the model chooses among the linker's candidates.
         self._dictionary = Scanner(terminology)
-        self._targeter = Targeter(terminology, self._scanner)
 
     def read(self, trial: Trial) -> Reading:
         by_grammar = self._grammar.read(trial)
@@ -56,20 +52,7 @@ class ModelReader:
 
     def _lines(self, trial: Trial) -> tuple[Drafter, list[Draft]]:
         """The criteria as the layout parts them, each line with the grammar's reading to fall back on."""
-        items = outline(trial.criteria)
-        study = Study(
-            self._terminology,
-            self._targeter.diseases(trial),
-            self._targeter.interventions(trial),
-            aim_of(trial) is Aim.PREVENTS,
-            years(trial.minimum_age, -inf),
-            years(trial.maximum_age, inf),
-        )
-        text = "\n".join(
-            (trial.title, trial.official_title, trial.summary, *(item.full_text for item in items))
-        )
-        drafter = Drafter(self._scanner, study, defined_abbreviations(text))
-        return drafter, [draft for item in items for draft in drafter.drafts(item)]
+        return self._grammar.drafts(outline(trial.criteria), trial)
 
     def _cohorts(
         self, trial: Trial, lines: Sequence[Draft], study: Study, abbreviations: Mapping[str, str]

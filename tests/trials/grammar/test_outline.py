@@ -102,6 +102,19 @@ CASES = {
             "i ECOG 0-1",
         ],
     ),
+    "a heading with a dash": (
+        "Inclusion - History\n  1. Asthma\nExclusion- Lab Results\n  1. Anemia",
+        ["i Asthma", "e Anemia"],
+    ),
+    "a lead-in that only opens its section": (
+        "Inclusion Criteria:\nA woman will be eligible if she meets all of the following criteria:\n- Asthma\n- Gout\n"
+        "Exclusion Criteria:\nA woman will be excluded if she meets any of the following criteria:\n- Anemia\n- Acne",
+        ["i Asthma", "i Gout", "e Anemia", "e Acne"],
+    ),
+    "a list that fell back to the margin": (
+        "   - No other liver disease such as:\n\nHemochromatosis\n\nWilson disease\n\nNo ascites",
+        ["i No other liver disease such as: {Hemochromatosis / Wilson disease}", "i No ascites"],
+    ),
     "a closed cohort": ("Cohort 1 (closed):\n  - Asthma", ["i [cohort 1: closed] Asthma"]),
     "repeated pairs of headings": (
         "Inclusion Criteria:\n- Asthma\nExclusion Criteria:\n- Gout\nInclusion Criteria:\n- Gout\n"

@@ -184,3 +184,11 @@ def test_an_unknown_word_keeps_an_exclusion_from_being_proved(read, name, shape)
     assert can_settle(plain.formula, False)
     assert not can_settle(narrowed.formula, False)
     assert any(isinstance(atom, Has | Within) for atom, _ in literals(narrowed.formula))
+
+
+def test_a_disease_in_unread_words_may_be_another_way_in(read):
+    criteria = (
+        "- Patients with hemochromatosis, aged over 30\n- Patients at low risk of myelodysplastic syndrome"
+    )
+    (cohort,) = read(criteria, conditions=("Hemochromatosis", "Myelodysplastic syndrome")).cohorts
+    assert not can_settle(cohort.requirements[0].formula, False)
