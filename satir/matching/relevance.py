@@ -85,12 +85,13 @@ class Retriever:
             "undiagnosed_fit": search.nothing() if diagnosed else fit,
         }
         relevant = self._relevant(signals, narrow) & self._allowed[objective]
-        voters, shares = _voters(signals, relevant)
+        first: Scores = np.sum([weight * signals[name] for name, weight in _FIRST_PASS.items()], axis=0)
+        voters, shares = _voters(first, relevant)
         targets = self._snapshot.targets([self._snapshot.ids[position] for position in voters])
         votes = consensus(list(zip(targets.values(), shares.tolist(), strict=True)), terminology)
         inferred = [] if diagnosed else differential(stated, fits, votes, terminology)
         signals["consensus"] = search.targeting(votes, aims)
-        signals["likeness"] = search.likeness(voters, shares)
+        signals["likeness"] = search.likeness(voters, shares, first)
         signals["focus"] = search.summed(map(share, _lineage([*stated, *inferred], terminology)))
         signals["unread"] = self._unread
         agreed = {concept: vote for concept, vote in votes.items() if vote >= _AGREED and not narrow}
@@ -122,8 +123,7 @@ def _passages(record: Record, chief: Sequence[Problem]) -> str:
     return ". ".join(record.text[start:end] for start, end in spans)
 
 
-def _voters(signals: dict[str, Scores], relevant: NDArray[np.bool_]) -> tuple[list[int], Scores]:
-    first: Scores = np.sum([weight * signals[name] for name, weight in _FIRST_PASS.items()], axis=0)
+def _voters(first: Scores, relevant: NDArray[np.bool_]) -> tuple[list[int], Scores]:
     voters = best(np.where(relevant, first, np.float32(-np.inf)), _VOTERS)
     shares = np.exp(_VOTE_SHARPNESS * first[voters])
     return voters, shares / shares.sum()

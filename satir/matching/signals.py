@@ -46,14 +46,19 @@ class Searches:
 
     def meaning(self, text: str) -> Scores:
         """The cosine to the text, or nothing without an encoder."""
-        return self._near(self._encoder.encode(text, _NOTE_TOKENS)) if self._encoder else self.nothing()
+        if self._encoder is None or self._vectors is None:
+            return self.nothing()
+        return self._spread(*self._vectors.nearest(self._encoder.encode(text, _NOTE_TOKENS), _NEAREST))
 
-    def likeness(self, positions: Sequence[int], weights: Scores) -> Scores:
-        """The cosine to the weighted mean of some trials."""
+    def likeness(self, positions: Sequence[int], weights: Scores, promise: Scores) -> Scores:
+        """The cosine to the weighted mean of some trials, worked out for those of most promise."""
         if self._vectors is None or not positions:
             return self.nothing()
         mean = np.sum(self._vectors.at(np.array(positions)) * weights[:, None], axis=0)
-        return self._near(mean / np.sqrt(np.square(mean).sum()))
+        pool = np.array(best(promise, _NEAREST))
+        return self._spread(
+            pool, np.einsum("td,d->t", self._vectors.at(pool), mean / np.sqrt(np.square(mean).sum()))
+        )
 
     def targeting(self, concepts: Mapping[str, float], aims: Sequence[Aim]) -> Scores:
         """The best match of a trial's targets to the weighted concepts: near in the terminology, and rare."""
@@ -87,11 +92,9 @@ class Searches:
         count = sum(self._concepts.count(term(aim, concept)) for aim in Aim for term in (about, under))
         return self._rarity(count) / self._rarity(0) if count else 0.0
 
-    def _near(self, vector: Scores) -> Scores:
-        if self._vectors is None:
-            return self.nothing()
-        positions, cosines = self._vectors.nearest(vector, _NEAREST)
-        scores = np.full(self._size, cosines[-1], np.float32)
+    def _spread(self, positions: NDArray[np.intp], cosines: Scores) -> Scores:
+        """Trials that were not reached get the least cosine of those that were."""
+        scores = np.full(self._size, cosines.min(), np.float32)
         scores[positions] = cosines
         return scores
 
