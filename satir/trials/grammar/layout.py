@@ -31,6 +31,7 @@ _RUN_ON = re.compile(
 _RUN_ON_HEADING = re.compile(rf"(?<!\S)(?=[A-Z])((?i:{'|'.join(map(re.escape, _TOPICS))}):)")
 _RUN_ON_START = re.compile(r"(?<=[\w)%*]) (?=[A-Z][a-z]|(?:WBC|ANC|AST|ALT|SGOT|SGPT|BUN|HIV|LVEF)\b)")
 _BARE = re.compile(r"(?!Not? )[^\s:]+(?: [^\s:]+){0,5}")
+_DANGLES = re.compile(r" (?:of|for|with|without|by|to|in|on|at|from|the|an?|no|not|than|is|are|who)$")
 _CONTINUES = re.compile(
     r"\b(?:of|or|and|for|with|by|to|in|the|no|not|prior|than|if|except|since|York|Heart)$", re.I
 )
@@ -57,7 +58,7 @@ def paragraphs(criteria: str) -> list[Bullet]:
     """Every paragraph and list item in order, unwrapped and not yet nested."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _ESCAPE.sub(r"\1", criteria))
     lines = [line.rstrip() for line in text.replace("**", "").expandtabs(4).splitlines()]
-    return [piece for bullet in _unwrap(lines) for piece in _separate(bullet) if piece.text]
+    return [piece for bullet in _rejoined(_unwrap(lines)) for piece in _separate(bullet) if piece.text]
 
 
 def nest(bullets: list[Bullet]) -> list[Bullet]:
@@ -111,6 +112,18 @@ def _unwrap(lines: list[str]) -> Iterator[Bullet]:
             column = indent + (marker.end() if marker else 0)
         before = line
     yield replace(current, text=" ".join(" ".join(pieces).split()))
+
+
+def _rejoined(bullets: Iterator[Bullet]) -> list[Bullet]:
+    """Mend a list item that a blank line broke in mid-phrase."""
+    runs: list[list[Bullet]] = []
+    for bullet in bullets:
+        broken = runs and runs[-1][0].marker and _DANGLES.search(runs[-1][-1].text[-12:])
+        if broken and not bullet.marker and bullet.text[:1].islower():
+            runs[-1].append(bullet)
+        else:
+            runs.append([bullet])
+    return [replace(run[0], text=" ".join(piece.text for piece in run)) for run in runs]
 
 
 def _continues(before: str, words: str, wrapped: bool, aligned: bool, marked: bool) -> bool:

@@ -205,7 +205,7 @@ def _adopt(bullets: list[Bullet], side: Side) -> list[Bullet]:
     for bullet in bullets:
         if (
             adopter
-            and not (adopter.children and _AFRESH.match(bullet.text))
+            and not (adopter.children and _starts_afresh(bullet, adopter))
             and (
                 not bullet.leads
                 or not adopter.children
@@ -222,3 +222,11 @@ def _adopt(bullets: list[Bullet], side: Side) -> list[Bullet]:
         adopter = replace(bullet, children=[]) if announcing and not bullet.children else None
         kept.append(adopter or bullet)
     return kept
+
+
+def _starts_afresh(bullet: Bullet, adopter: Bullet) -> bool:
+    """Whether a line is no part of the list before it. Pregnancy belongs in a list of what is denied."""
+    denied = bullet.text.lower().startswith("pregnan") and re.search(
+        r"\b(?:no|none|not)\b", adopter.text, re.I
+    )
+    return bool(_AFRESH.match(bullet.text)) and not denied

@@ -1,5 +1,6 @@
 """Read each requirement in the light of the others in its cohort. Every change here favours the patient."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,7 @@ from satir.trials.grammar.doubt import between
 from satir.trials.grammar.lexicon import WORDS
 from satir.trials.grammar.requirements import Draft, with_formula
 from satir.trials.grammar.shapes import is_age
+from satir.trials.grammar.sides import with_doubtful_sides
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.terms import Cue, having
 from satir.trials.reading import Side
@@ -21,9 +23,15 @@ from satir.trials.reading import Side
 _SEXES = (FEMALE, MALE)
 _MAX_ALTERNATIVES = 12
 _YOUNGEST_MOTHER = 10
+_GROUP = re.compile(
+    r"(?:for )?(?:patients|subjects|participants) with(?:out)? (?!.*follow)[^:]{3,80}:$", re.I
+)
+_WEEKS_OF_GESTATION = re.compile(r"\b(?:2[2-9]|3\d|4[0-4]) ?w(?:ee)?ks?\b", re.I)
+_EARLIEST_BIRTH = 22 / 53  # In years since conception.
 
 
 def reconcile(drafts: Sequence[Draft], study: Study) -> list[Draft]:
+    drafts = _as_groups(with_doubtful_sides(drafts, study))
     wanted = [
         atom.concept for draft in drafts for atom in draft.demanded if atom.relation is Relation.FINDING
     ]
@@ -158,6 +166,8 @@ def _fertile(atom: Opaque) -> bool:
 
 def _within_registry_ages(draft: Draft, study: Study) -> Draft:
     """An age limit that is tighter than the registry's own is likely to be for some patients only."""
+    if study.youngest < _EARLIEST_BIRTH and _WEEKS_OF_GESTATION.search(draft.requirement.text):
+        return with_formula(draft, Opaque(draft.requirement.text), "The weeks may be those of gestation.")
     registered = Interval(study.youngest, study.oldest + 1, high_open=True)
 
     def loosen(atom: Atom, helps: bool) -> Formula:
@@ -180,6 +190,18 @@ def _within_registry_ages(draft: Draft, study: Study) -> Draft:
     return with_formula(
         draft, rewrite(formula, loosen), "The registry's age limits are wider than the text's."
     )
+
+
+def _as_groups(drafts: Sequence[Draft]) -> list[Draft]:
+    """Lists under "Patients with A:" and "Patients with B:" each bind their own group alone."""
+    heads = {d.item.text for d in drafts if d.item.side is Side.INCLUSION and _GROUP.match(d.item.text)}
+    way_out = Opaque("the patient is in another of the groups")
+    return [
+        with_formula(draft, any_of(draft.requirement.formula, way_out), "Other lines describe other groups.")
+        if len(heads) > 1 and draft.item.text in heads
+        else draft
+        for draft in drafts
+    ]
 
 
 def _as_alternatives(drafts: Sequence[Draft], study: Study) -> Sequence[Draft]:

@@ -35,7 +35,10 @@ class Study:
 
     def is_broad(self, concept: str) -> bool:
         """Whether the concept is a class of which no protocol means every member."""
-        return concept in _broad(self.terminology)
+        # The phenotype ontology's "Abnormality of the ..." holds every symptom of an organ.
+        return concept in _broad(self.terminology) or self.terminology.label(concept).startswith(
+            "Abnormality of the "
+        )
 
     def named(self, name: str) -> str:
         return _named(self.terminology, name)

@@ -192,3 +192,38 @@ def test_a_disease_in_unread_words_may_be_another_way_in(read):
     )
     (cohort,) = read(criteria, conditions=("Hemochromatosis", "Myelodysplastic syndrome")).cohorts
     assert not can_settle(cohort.requirements[0].formula, False)
+
+
+@pytest.mark.parametrize(
+    ("criteria", "can_fail"),
+    [
+        (
+            "Inclusion Criteria:\n- Pregnancy or breast-feeding.\n- BMI > 40\nExclusion Criteria:\n- Age over 50",
+            False,
+        ),
+        ("Inclusion Criteria:\n- Pregnant or breastfeeding women\n- BMI > 40", True),
+        ("No contraindications to the test. These include:\n\nFever;\n\nPregnancy;\n\nDiabetes.", False),
+        (
+            "No contraindications to the test. These include:\n\nFever;\n\nPregnancy.\n\nECOG 0-1",
+            True,
+        ),
+        ("No contraindications. These include diabetes.", False),
+        ("Patients with asthma:\n\nBMI > 30\n\nPatients with normal lungs:\n\nBMI < 25", False),
+        ("Patients with asthma:\n\nBMI > 30", True),
+        ("Age at least 30 weeks", False),
+        ("Age at least 6 weeks", True),
+        ("Exclusion Criteria:\n- Neurological abnormalities", False),
+        ("Exclusion Criteria:\n- History of psychiatric disorder", False),
+        ("Exclusion Criteria:\n- History of schizophrenia", True),
+    ],
+)
+def test_a_doubtful_side_or_a_whole_organ_rules_no_one_out(read, criteria, can_fail):
+    (cohort,) = read(criteria).cohorts
+    assert any(can_settle(each.formula, False) for each in cohort.requirements) == can_fail
+
+
+def test_an_item_broken_in_mid_phrase_is_mended(read):
+    (cohort,) = read(
+        "Inclusion Criteria:\n\n  -  Asthma in each of\n\nthe last two years\n\n  -  BMI > 30"
+    ).cohorts
+    assert [each.text for each in cohort.requirements] == ["Asthma in each of the last two years", "BMI > 30"]
