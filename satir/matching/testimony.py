@@ -23,7 +23,8 @@ def testimony(facts: Iterable[Fact], terminology: Terminology) -> tuple[list[Fac
     distinct: dict[Fact, Fact] = {}
     stated = list(filter(None, map(_of_patient, facts)))
     # What is stated comes first, so that it is the one quoted.
-    for fact in (*stated, *(each for fact in stated for each in _consequences(fact, terminology))):
+    following = [each for fact in stated for each in _consequences(fact, terminology)]
+    for fact in stated + following:
         distinct.setdefault(replace(fact, start=0, end=0, quote=None, chief=False, origin=""), fact)
     present = [fact for fact in distinct.values() if fact.assertion is not Assertion.ABSENT]
     absent = [fact for fact in distinct.values() if fact.assertion is Assertion.ABSENT]

@@ -4,6 +4,7 @@ Every program that leaves here is satisfiable, also under what the terminology s
 contradiction is its own, and rules out no one. The compiler trusts the reader for what the formulas mean.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,8 @@ from satir.trials.trial import AgeLimit, Trial
 REGISTRY = "registry"
 CONTRADICTED = "It contradicts the trial's other criteria as they were read, so it is left open."
 _REJECTED = "The solver could not check its reading, so it is left open."
+_GESTATIONAL = "Trials of newborns often put weeks of gestation in this field, so it is left open."
+_OF_GESTATION = re.compile(r"gestation|post-?menstrual|pre-?term|premature", re.IGNORECASE)
 _MISSING = Requirement(
     "The record has no eligibility criteria",
     Side.INCLUSION,
@@ -88,8 +91,12 @@ def _registry_requirements(trial: Trial) -> Iterator[Requirement]:
         return f"{limit.amount:g} {limit.unit}{'' if limit.amount == 1 else 's'}"
 
     if (least := trial.minimum_age) and least.amount:
-        formula = Within(Measure(AGE), Interval(low=years(least.amount, least)))
-        yield Requirement(f"Age at least {spelled(least)}", Side.INCLUSION, formula, reader=REGISTRY)
+        text = f"Age at least {spelled(least)}"
+        if least.unit == "week" and 20 <= least.amount <= 44 and _OF_GESTATION.search(trial.criteria):
+            yield Requirement(text, Side.INCLUSION, Opaque(text), reader=REGISTRY, remark=_GESTATIONAL)
+        else:
+            formula = Within(Measure(AGE), Interval(low=years(least.amount, least)))
+            yield Requirement(text, Side.INCLUSION, formula, reader=REGISTRY)
     if most := trial.maximum_age:
         formula = Within(Measure(AGE), Interval(high=years(int(most.amount) + 1, most), high_open=True))
         yield Requirement(f"Age at most {spelled(most)}", Side.INCLUSION, formula, reader=REGISTRY)

@@ -74,3 +74,11 @@ def test_a_shared_requirement_is_counted_once(compiled):
     a = Has(Relation.FINDING, "a")
     counts = tally(compiled([a, all_of(a, Opaque("x"))], [a, Opaque("y"), Waived("consent")]))
     assert [counts[kind] for kind in ("formal", "partly_opaque", "opaque", "waived")] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("criteria", "kind"), [("Born at 30 to 35 weeks of gestation", Opaque), ("Weaned", Within)]
+)
+def test_a_minimum_age_that_may_be_gestational_is_left_open(compiled, criteria, kind):
+    [program] = compiled([Opaque("x")], minimum_age=AgeLimit(amount=30, unit="week"), criteria=criteria)
+    assert isinstance(program.cohort.requirements[0].formula, kind)
