@@ -30,11 +30,11 @@ def write_arrays(connection: DuckDBPyConnection) -> None:
 
 
 def read_array(rows: Callable[[str, list[object]], list[tuple[Any, ...]]], name: str) -> NDArray[np.uint8]:
-    parts = rows("SELECT rowid, size FROM arrays WHERE name = ? ORDER BY part", [name])
+    parts = rows("SELECT part, size FROM arrays WHERE name = ? ORDER BY part", [name])
     whole = np.empty(sum(size for _, size in parts), np.uint8)
     start = 0
-    for row, size in parts:
-        [(data,)] = rows("SELECT bytes FROM arrays WHERE rowid = ?", [row])
+    for part, size in parts:
+        [(data,)] = rows("SELECT bytes FROM arrays WHERE part = ?", [part])
         whole[start : start + size] = np.frombuffer(data, np.uint8)
         start += size
     return whole
@@ -67,7 +67,6 @@ def _vectors(connection: DuckDBPyConnection) -> Iterator[list[bytes]]:
 def _write(connection: DuckDBPyConnection, name: str, pieces: Iterable[NDArray[Any]]) -> None:
     flat = (piece.view(np.uint8) for piece in pieces)
     parts = (piece[start : start + _PART] for piece in flat for start in range(0, len(piece), _PART))
-    for number, part in enumerate(parts):
-        connection.execute(
-            "INSERT INTO new.arrays VALUES (?, ?, ?, ?)", [name, number, len(part), part.tobytes()]
-        )
+    for part in parts:
+        insert = "INSERT INTO new.arrays SELECT ?, count(*), ?, ? FROM new.arrays"
+        connection.execute(insert, [name, len(part), part.tobytes()])

@@ -22,7 +22,8 @@ from satir.store.arrays import write_arrays
 from satir.store.rows import Rows
 from satir.trials.trial import Trial
 
-_MEMORY = "700MB"
+_MEMORY_MB = 700
+_TRIALS_PER_MB = 400
 _SPILL = "duckdb.tmp"
 _SCRATCH = ("empty", "old", "next")
 _COMPILED = ("compilations", "programs", "gate", "targets")
@@ -100,6 +101,10 @@ class Draft:
         fresh = "SELECT trial, position FROM wanted SEMI JOIN stage.compilations USING (trial) WHERE ?"
         self._connection.execute(f"CREATE OR REPLACE TEMP TABLE fresh AS {fresh}", [self._compiling])
         self._connection.execute(database.query("publish"))
+        # A checkpoint holds all the arrays in memory and writes them anew, so there is only the last one.
+        [(trials,)] = self._connection.execute("SELECT count(*) FROM wanted").fetchall()
+        self._connection.execute(f"SET memory_limit = '{_MEMORY_MB + trials // _TRIALS_PER_MB}MB'")
+        self._connection.execute("CHECKPOINT new; SET checkpoint_threshold = '1TB'")
         write_arrays(self._connection)
         database.write_meta(self._connection, "new", meta)
         self._connection.execute("CHECKPOINT new; DETACH new; DETACH old")
@@ -174,7 +179,7 @@ def draft(path: Path) -> Iterator[Draft]:
         with FileLock(f"{path}.lock", blocking=False):
             work.mkdir(exist_ok=True)
             _clear(work, _SCRATCH)
-            settings = {"memory_limit": _MEMORY, "temp_directory": str(work / _SPILL)}
+            settings = {"memory_limit": f"{_MEMORY_MB}MB", "temp_directory": str(work / _SPILL)}
             next_index = None
             try:
                 with database.connect(preserve_insertion_order=False, **settings) as connection:

@@ -75,7 +75,7 @@ CREATE TABLE targets (
 -- Postings and the FAISS index, made from `compilations` and stored in parts.
 CREATE TABLE arrays (
     name VARCHAR NOT NULL,
-    part INTEGER NOT NULL,
+    part INTEGER NOT NULL,   -- Counted over the whole table.
     size BIGINT NOT NULL,
     bytes BLOB NOT NULL USING COMPRESSION uncompressed
 );

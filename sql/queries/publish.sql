@@ -29,3 +29,4 @@ SELECT g.* REPLACE (f.position AS position) FROM stage.gate g JOIN fresh f USING
 CREATE INDEX trials_by_id ON new.trials (trial);
 CREATE INDEX programs_by_trial ON new.programs (trial);
 CREATE INDEX targets_by_trial ON new.targets (trial);
+CREATE INDEX arrays_by_part ON new.arrays (part);
