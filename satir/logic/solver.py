@@ -5,11 +5,14 @@ nothing behind; after an error, which may swallow a `pop`, the context is replac
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from typing import TypeVar
 
 import z3
+
+Item = TypeVar("Item")
 
 # Work is bounded in Z3's steps, not in seconds, so that a busy machine gives the same answers.
 STEP_LIMIT = 2_000_000
@@ -35,8 +38,9 @@ class Solver:
         return Outcome(self._ask(f"(push){script}(check-sat)(pop)"))
 
     def core(self, script: str) -> list[str]:
-        """The names of a minimal set of assertions that cannot hold together, in a script known to be unsat."""
-        answer = self._ask(f"(push){script}(check-sat)(get-unsat-core)(pop)")
+        """The names of a minimal set of assertions, of the script's and those kept, that cannot hold together."""
+        # Which of several cores Z3 gives depends on what its context has seen before, so a new one is asked.
+        answer = Solver()._ask(f"{''.join(self._kept)}{script}(check-sat)(get-unsat-core)")
         return sorted(answer.partition("(")[2].rstrip(")").split())
 
     @contextmanager
@@ -84,6 +88,15 @@ class Solver:
         if answer == Outcome.UNKNOWN:
             self._restart(self._kept)
         return answer
+
+
+def minimal(items: Sequence[Item], refuted: Callable[[list[Item]], bool]) -> list[Item]:
+    """Shrink an unsat core until every item is needed. Earlier ones are kept, so the result is always the same."""
+    kept = list(items)
+    for item in reversed(items):
+        if refuted(rest := [other for other in kept if other != item]):
+            kept = rest
+    return kept
 
 
 _local = threading.local()

@@ -1,7 +1,7 @@
 """One patient against one cohort's stored program.
 
-Z3 gives the verdict, from the program's own text. Each belief is a separate assertion named after its variable,
-so an unsat core names the facts behind a failure. A variable has proof or an assumption, never both.
+Z3 gives the verdict, from the program's own text. Each belief is a separate assertion, so a minimal unsat core
+names the facts behind a failure. A variable has proof or an assumption, never both.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,7 +15,7 @@ from satir.logic.formulas import TRUE, literals
 from satir.logic.intervals import EVER, NOW
 from satir.logic.programs import Unread, Value, Variable
 from satir.logic.relations import implied
-from satir.logic.solver import Outcome, solver
+from satir.logic.solver import Outcome, minimal, solver
 from satir.matching.belief import Belief
 from satir.matching.evidence import Evidence
 from satir.matching.salience import bind
@@ -126,19 +126,22 @@ class Case:
     ) -> tuple[list[int], list[Variable]]:
         """Of requirements that the beliefs refute, a minimal set that fails together, and the beliefs that it takes."""
         numbers = list(numbers)
-        script = programs.definitions(self.program.smt)
-        script += "".join(
-            programs.named(programs.label(number), programs.holds(number)) for number in numbers
-        )
-        used = {variable for number in numbers for variable, _ in self.uses[number]}
-        labels = {variable: f"belief_{self.names[variable]}" for variable in beliefs if variable in used}
-        for variable, name in labels.items():
-            script += programs.named(name, programs.equals(self.names[variable], beliefs[variable].value))
-        core = solver().core(script)
-        return (
-            [number for number in numbers if programs.label(number) in core],
-            [variable for variable, name in labels.items() if name in core],
-        )
+        used = dict.fromkeys(variable for number in numbers for variable, _ in self.uses[number])
+
+        def refuted(numbers: Sequence[int], variables: Sequence[Variable]) -> bool:
+            given = {variable: beliefs[variable] for variable in variables}
+            plain = [evaluate(self.requirements[n].formula, n, _values(given)) for n in numbers]
+            if False in plain or (len(numbers) == 1 and not self._entangled(numbers[0])):
+                return False in plain
+            wanted = programs.conjunction([programs.holds(number) for number in numbers])
+            script = f"{programs.definitions(self.program.smt)}{self.claims(given)}(assert {wanted})"
+            return solver().check(script) is Outcome.UNSAT
+
+        variables = [variable for variable in used if variable in beliefs]
+        if not refuted(numbers, variables):
+            return [], []
+        numbers = minimal(numbers, lambda rest: refuted(rest, variables))
+        return numbers, minimal(variables, lambda rest: refuted(numbers, rest))
 
     def allows(self, numbers: Iterable[int]) -> bool:
         """Whether proof leaves these requirements able to hold together."""

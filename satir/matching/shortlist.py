@@ -7,7 +7,6 @@ what the next candidate could reach, the list is exactly what checking every can
 from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,8 +20,6 @@ from satir.trials.reading import Target
 
 _AT_ONCE = 8
 _MOST_AT_ONCE = 200
-# Z3 lets go of the interpreter's lock, so one thread can prepare a program while the other solves.
-_CHECKERS = ThreadPoolExecutor(2, thread_name_prefix="satir-solve")
 
 
 @dataclass(frozen=True)
@@ -81,8 +78,10 @@ class Shortlist:
         while batch := positions[start : start + size]:
             new = [position for position in batch if position not in self._checked]
             stored = self._snapshot.stored_programs([self._snapshot.ids[position] for position in new])
-            self._checked.update(zip(new, _CHECKERS.map(partial(self._check_one, stored), new), strict=True))
-            yield from (self._checked[position] for position in batch)
+            for position in batch:
+                if position not in self._checked:
+                    self._checked[position] = self._check_one(stored, position)
+                yield self._checked[position]
             start += size
             size = min(max(expected - start, _AT_ONCE), _MOST_AT_ONCE)
 

@@ -101,3 +101,11 @@ def test_a_control_cohort_does_not_rescue_a_patient_with_the_disease(terminology
     assert best(fact("A", doubt="hedged"), absent("B")) == ("controls", "possible")
     assert best(fact("A", subject=Subject.FAMILY), absent("B")) == ("controls", "possible")
     assert best(absent("A")) == ("controls", "possible")
+
+
+@pytest.mark.parametrize("order", ["ABC", "CBA", "BCA"])
+def test_of_several_cores_the_first_in_the_criterion_is_quoted(terminology, order):
+    barred = negate(any_of(*(Has(Relation.FINDING, name) for name in order)))
+    facts = [fact(name, at) for at, name in enumerate("ABC")]
+    [criterion] = explain(terminology, program(barred), *facts)[1].criteria()
+    assert [quote.text for quote in criterion.evidence] == [str("ABC".index(order[0]))]
