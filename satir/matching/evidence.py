@@ -32,12 +32,12 @@ class Evidence:
     ) -> None:
         self.terminology = terminology
         self.present, absent = testimony(facts, terminology)
-        self._numbers = Numbers(facts, terminology, self.mentions)
         self._measured = {
             above for fact in facts if fact.amount for above in terminology.ancestors(fact.concept)
         }
         self._beliefs: dict[Has | Measure, Belief | None] = {}
         self._under: dict[str, list[Fact]] = defaultdict(list)
+        self._numbers = Numbers(facts, terminology, self._under)
         self._near: dict[str, list[Fact]] = defaultdict(list)
         self._absent: dict[str, list[Fact]] = defaultdict(list)
         for fact in self.present:

@@ -1,7 +1,7 @@
 """What a record says of a number: the latest value, as every value that it may stand for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import reduce
 
@@ -20,7 +20,7 @@ _LEVELS = (Aspect.VALUE, Aspect.TIMES_UPPER, Aspect.TIMES_LOWER)
 
 class Numbers:
     def __init__(
-        self, facts: Iterable[Fact], terminology: Terminology, mentions: Callable[[str], list[Fact]]
+        self, facts: Iterable[Fact], terminology: Terminology, mentions: Mapping[str, list[Fact]]
     ) -> None:
         self._mentions = mentions
         self._terminology = terminology
@@ -50,7 +50,7 @@ class Numbers:
             return False
         return self._terminology.kind(measure.concept) in (Kind.DRUG, Kind.PROCEDURE) or any(
             not any(may_be_same(fact.concept, concept, self._terminology) for concept in own)
-            for fact in self._mentions(measure.concept)
+            for fact in self._mentions.get(measure.concept, ())
             if fact.relation is not Relation.FAMILY_HISTORY
         )
 
