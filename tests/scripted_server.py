@@ -87,6 +87,7 @@ class Script:
     calls: list = field(default_factory=list)
     url: str = ""
     _approved: dict = field(default_factory=dict)
+    _given: dict = field(default_factory=dict)
 
     def of(self, stage):
         return [call for call in self.calls if call.stage == stage]
@@ -100,10 +101,14 @@ class Script:
 
     def _faithful(self, stage, given, attempt):
         if stage == "formalise":
-            self._approved.pop(given["text"], None)
             plain = (required if given["side"] == "inclusion" else bars)(opaque(given["text"]))
             said = self.formulas.get(given["text"], plain)
-            return said[min(attempt, len(said) - 1)] if isinstance(said, list) else said
+            said = said[min(attempt, len(said) - 1)] if isinstance(said, list) else said
+            # Trials read at once may share a criterion. One must not undo an approval that another is using.
+            if self._given.setdefault(given["text"], said) != said:
+                self._given[given["text"]] = said
+                self._approved.pop(given["text"], None)
+            return said
         if stage == "verify":  # The reading comes first, and then its opposite.
             return {"problem": "", "faithful": self._approved.setdefault(given["text"], given) == given}
         if stage == "extract":
