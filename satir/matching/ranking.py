@@ -39,8 +39,8 @@ def case_signals(case: Case) -> dict[str, float]:
 
 
 class Ranking:
-    def __init__(self, weights: Mapping[str, float] | None = None) -> None:
-        self._weights = weights or {row["signal"]: float(row["weight"]) for row in table(WEIGHTS)}
+    def __init__(self) -> None:
+        self._weights = {row["signal"]: float(row["weight"]) for row in table(WEIGHTS)}
         self.headroom = sum(max(0.0, self._weights[name]) for name in CASE_SIGNALS)
 
     def relevance(self, signals: Mapping[str, Scores]) -> Scores:
