@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measures import hardware
-from satir.terminology import Kind, Terminology, open_terminology, tokenize
+from satir.terminology import Kind, Terminology, open_terminology
 from satir.terminology.base import Base
 from satir.terminology.keys import is_acronym, key
 from satir.terminology.linker import SAPBERT, Candidate, embed, open_linker
@@ -54,7 +54,7 @@ def hold_out(whole: Base, path: Path, concepts: int, queries: int, seed: int) ->
 
 
 def longest_parts(terminology: Terminology, text: str) -> list[str]:
-    matches = sorted(terminology.find(tokenize(text)), key=lambda match: match.first - match.last)
+    matches = sorted(terminology.find(text), key=lambda match: match.first - match.last)
     return list(dict.fromkeys([*terminology.lookup(text), *(c for match in matches for c in match.concepts)]))
 
 

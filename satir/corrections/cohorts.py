@@ -1,7 +1,8 @@
 """Corrections that open or close a trial's cohorts, by name."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.corrections.file import CohortFix, Corrections
 from satir.trials.compiler import Program

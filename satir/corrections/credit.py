@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from satir.corrections.file import Corrections
-from satir.terminology import Terminology, tokenize
+from satir.terminology import Terminology
+from satir.terminology.tokens import fold, words
 
 
 def credit(
@@ -33,4 +34,4 @@ def credit(
 
 
 def _words(text: str) -> str:
-    return f" {' '.join(token.norm for token in tokenize(text) if token.norm != '-')} "
+    return f" {' '.join(norm for norm in map(fold, words(text)) if norm != '-')} "

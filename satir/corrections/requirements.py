@@ -1,8 +1,9 @@
 """Corrections to single requirements. One applies only while the criterion's words are those that it quotes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from satir.corrections.file import Corrections, RequirementFix
 from satir.logic.atoms import Opaque, Waived

@@ -1,7 +1,8 @@
 """The seats of cancers, and what stages mean for each: cancers.tsv and stage-groups.tsv as typed rows."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from satir.language.phrases import spellings
 from satir.language.scales import find_grades
@@ -11,8 +12,7 @@ from satir.resources import table
 from satir.terminology import Terminology
 
 
-@dataclass(frozen=True, slots=True)
-class Seat:
+class Seat(Struct, frozen=True):
     """The columns of cancers.tsv, with stages as intervals."""
 
     cancers: frozenset[str]

@@ -21,6 +21,7 @@ _TNM = re.compile(
     rf"(?:{_GAP}(?:(?P<N>{_ranks('N', 3)}|[cp]?N\+)|[Aa]ny N|[cp]?N[xX]))?"
     rf"(?:{_GAP}[cp]?M(?:(?P<M>[01])[a-d]?|[xX]))?(?![A-Za-z\d]|[- ]?weighted)"
 )
+_CATEGORY = re.compile(r"[TNM](?:[0-4+]|(?<=ny T))")
 _BCLC = re.compile(
     r"(?:Barcelona Clinic Liver Cancer \(?BCLC\)?|BCLC)[- :]*(?:[Ss]tag(?:es?|ing) )?"
     rf"(?P<BCLC>[0A-D](?:{_JOIN}(?:[Ss]tage |BCLC[- ])?[A-D])*)\b"
@@ -35,7 +36,8 @@ class Categories(NamedTuple):
 
 
 def find_categories(text: str) -> Iterator[Categories]:
-    for match in sorted([*_TNM.finditer(text), *_BCLC.finditer(text)], key=re.Match.start):
+    found = [*_TNM.finditer(text)] if _CATEGORY.search(text) else []
+    for match in sorted([*found, *_BCLC.finditer(text)], key=re.Match.start):
         given = ((scale, written) for scale, written in match.groupdict().items() if written)
         if choices := tuple(_choices(scale, written) for scale, written in given):
             yield Categories(match.start(), match.end(), choices)

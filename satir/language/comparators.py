@@ -33,6 +33,8 @@ def read_comparator(tokens: Tokens, first: int) -> Comparator | None:
     """Read a comparator that comes before its number: "≥", "=>", "</=", "> or =", "no more than (≤)"."""
     words = tokens.words
     denied = words[first] in DENIALS
+    if not denied and words[first] not in COMPARATORS.openers:
+        return None
     index = tokens.skip(first + 1, "to", "be") if denied else first
     stop, roles = first, ""
     for _ in range(_MOST_PARTS):

@@ -7,6 +7,8 @@ so "hypertension or diabetic nephropathy" does not become two kidney diseases.
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from satir.language.names import Name, Names
 from satir.language.phrases import spellings
 from satir.language.qualifiers import DETACHED, read_qualifier
@@ -23,6 +25,7 @@ _SITES = {
 }
 _HEADS = (Kind.CONDITION, Kind.FINDING, Kind.PROCEDURE)
 _COORDINATORS = frozenset({"or", "and", "/", ",", "&", "nor"})
+_NO_EDGES = PLAIN - {"a", "type"}
 _COURSES = ("acute", "chronic")
 _SIDES = ("left", "right", "bilateral")
 _PREFIXES = {"hypo": "hyper", "hyper": "hypo", "brady": "tachy", "tachy": "brady"}
@@ -46,8 +49,8 @@ class Composer:
                 self._join_site(names, name)
                 self._join_course(names, names.at[name.first] or name)
         words = names.tokens.words
-        for index, word in enumerate(words):
-            if word in _COORDINATORS and words[index - 1] not in _COORDINATORS and not names.at[index]:
+        for index in names.tokens.where(_COORDINATORS):
+            if words[index - 1] not in _COORDINATORS and not names.at[index]:
                 after = _after_coordinator(names.tokens, index)
                 self._share_stem(names, index, after)
                 self._share_opening(names, index, after)
@@ -79,7 +82,11 @@ class Composer:
 
     def _is_site(self, names: Names, first: int, stop: int) -> bool:
         name = names.at[first]
-        if name and name[:2] == (first, stop) and self._terminology.kind(name.sense.concept) is Kind.ANATOMY:
+        if (
+            name
+            and (name.first, name.stop) == (first, stop)
+            and self._terminology.kind(name.sense.concept) is Kind.ANATOMY
+        ):
             return True
         return " ".join(names.tokens.words[first:stop]) in _SITES
 
@@ -91,7 +98,7 @@ class Composer:
         written = tokens.written(head.first, head.stop)
         if head.stop - head.first > 1 and _SITES.get(site := tokens.words[head.first], [site])[0] != site:
             usual = self._usual(head.sense.concept, site, tokens.written(head.first + 1, head.stop))
-            names.put(head := head._replace(sense=head.sense._replace(concept=usual)))
+            names.put(head := replace(head, sense=replace(head.sense, concept=usual)))
         linked = tokens.words[head.stop] in ("of", "in", "to", "involving")
         # A histology takes its site by any of its names, and with no preposition: "SCC left tonsil".
         histology = self._is_histology(head.sense.concept) and (not linked or tokens.words[head.stop] == "of")
@@ -100,7 +107,7 @@ class Composer:
             sides = (tokens.words[index],) if tokens.words[index] in _SIDES else ()
             index += len(sides)
             for stop in range(index + 3, index, -1):
-                if names.can_cover(index, stop) and self._is_site(names, index, stop):
+                if self._is_site(names, index, stop) and names.can_cover(index, stop):
                     concept = self._joined(tokens.written(index, stop), written)
                     if histology and not concept:
                         label = self._terminology.label(head.sense.concept)
@@ -114,10 +121,10 @@ class Composer:
                         return
         before = names.at[head.first - 1]
         first = before.first if before else head.first - 1
-        if names.can_cover(first, head.stop) and self._is_site(names, first, head.first):
+        if self._is_site(names, first, head.first) and names.can_cover(first, head.stop):
             concept = self._joined(tokens.written(first, head.first), written)
             if concept:
-                names.put(Name(first, head.stop, head.sense._replace(concept=concept)))
+                names.put(Name(first, head.stop, replace(head.sense, concept=concept)))
 
     def _join_course(self, names: Names, name: Name) -> None:
         """Make "chronic HCV infection" the concept that "chronic hepatitis C" is."""
@@ -125,15 +132,20 @@ class Composer:
         if course in _COURSES and names.can_cover(name.first - 1, name.stop):
             concept = self._joined(course, self._terminology.label(name.sense.concept))
             if concept and name.sense.concept in self._terminology.ancestors(concept):
-                names.put(Name(name.first - 1, name.stop, name.sense._replace(concept=concept)))
+                names.put(Name(name.first - 1, name.stop, replace(name.sense, concept=concept)))
 
     def _is_fragment(self, names: Names, first: int, stop: int) -> bool:
         """Whether some words need the rest of a neighbouring name to mean anything."""
         words = names.tokens.words
-        if not names.can_cover(first, stop) or not _COORDINATORS.isdisjoint(words[first:stop]):
+        if not 0 <= first < stop <= names.tokens.count or not _COORDINATORS.isdisjoint(words[first:stop]):
             return False
-        edges = {words[first], words[stop - 1]} - {"a", "type"}
-        if not (words[first].isalnum() and words[stop - 1].isalnum()) or not edges.isdisjoint(PLAIN):
+        left, right = words[first], words[stop - 1]
+        if (
+            left in _NO_EDGES
+            or right in _NO_EDGES
+            or not (left + right).isalnum()
+            or not names.can_cover(first, stop)
+        ):
             return False
         name = names.at[first]
         if not name or name.stop < stop:

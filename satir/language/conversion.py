@@ -3,11 +3,10 @@
 Conversion is exact. An omitted unit is never guessed: every unit that makes the value plausible gives a reading.
 """
 
-from dataclasses import dataclass
 from functools import reduce
 from math import ceil, floor, inf, isfinite
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from satir.language.lexemes import Form, Quantity
 from satir.language.measures import DIASTOLIC, GESTATIONAL_AGE, SCORES, SYSTOLIC, Measurement, measurement
@@ -18,8 +17,7 @@ from satir.logic.intervals import Interval
 _MULTIPLES = {UPPER_NORMAL: Aspect.TIMES_UPPER, LOWER_NORMAL: Aspect.TIMES_LOWER}
 
 
-@dataclass(frozen=True, slots=True)
-class Readings:
+class Readings(Struct, frozen=True):
     """All that a quantity may mean. There is no interval if its unit does not fit the measurement."""
 
     aspect: Aspect

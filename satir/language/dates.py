@@ -23,7 +23,7 @@ _NOT_AMERICAN = re.compile(
     r"[uµμ]mol/L|mmol/mol|\b(?:haem|oedema|paediat|anaem|tumour|diarrhoea|lakh|cumm|gm%|k/c/o|NHS|GP|FBC)",
     re.I,
 )
-_NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2((?:19|20)\d\d|(?<=/)\d\d)(?![\d/])")
+_NUMERIC = re.compile(r"(\d(?<![\d/.-].)\d?)([/.-])(\d\d?)\2((?:19|20)\d\d|(?<=/)\d\d)(?![\d/])")
 _LONGEST_DATE = 40
 
 
@@ -50,8 +50,7 @@ def day_first_in(text: str, written: date | None = None) -> bool | None:
 def usual_day_first(text: str) -> bool | None:
     """The order of a chart's dates: as they show it, or else month first where its units and words are American."""
     shown = day_first_in(text)
-    conflicting = any(int(found[1]) > 12 for found in _NUMERIC.finditer(text))
-    if shown is not None or conflicting:
+    if shown is not None or any(int(found[1]) > 12 for found in _NUMERIC.finditer(text)):
         return shown
     return False if _AMERICAN.search(text) and not _NOT_AMERICAN.search(text) else None
 

@@ -4,16 +4,18 @@ A scan is flat and in order, no two lexemes overlap, and every token is in exact
 it was given. Nothing here decides negation, scope or whose fact it is: that is each grammar's work.
 """
 
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import final
+
+from msgspec import Struct
 
 from satir.logic.atoms import Aspect
 from satir.logic.intervals import Interval, Window
+from satir.symbols import Symbol
 from satir.terminology import Kind
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Struct, frozen=True):
     """What every lexeme has. White space is in no lexeme: look at the text between two for line breaks."""
 
     start: int
@@ -27,18 +29,18 @@ class Span:
         return " ".join(self.words)
 
 
-@dataclass(frozen=True, slots=True)
-class Word(Span):
+@final
+class Word(Span, frozen=True):
     """A written word that is nothing else, a time of day, or a de-identified name such as [**Hospital 18**]."""
 
 
-@dataclass(frozen=True, slots=True)
-class Mark(Span):
+@final
+class Mark(Span, frozen=True):
     """One character of punctuation. Every kind of dash has the word "-"."""
 
 
-@dataclass(frozen=True, slots=True)
-class Mention(Span):
+@final
+class Mention(Span, frozen=True):
     """A name of a concept.
 
     "Breast, ovarian or lung cancer" is Mention Mark Mention Word Mention, the first being breast cancer over the
@@ -53,7 +55,7 @@ class Mention(Span):
     ] = ()  # What its words add to the concept: "left" in "fracture of the left femur".
 
 
-class Form(StrEnum):
+class Form(Symbol):
     """How a quantity was written."""
 
     VALUE = "value"  # "9.1 g/dL"
@@ -62,8 +64,8 @@ class Form(StrEnum):
     VAGUE = "vague"  # "several", "about 10": the interval is a generous guess.
 
 
-@dataclass(frozen=True, slots=True)
-class Quantity(Span):
+@final
+class Quantity(Span, frozen=True):
     """A number or a range, with its comparator and unit. `readings` turns it into a measure's own unit.
 
     "x 10^9/L" is part of the unit, not of the number. A stretch of time with no word that places it ("6 months",
@@ -80,7 +82,7 @@ class Quantity(Span):
     second: Interval | None = None  # The diastolic half of "140/90", or the denominator of "24/30".
 
 
-class Timing(StrEnum):
+class Timing(Symbol):
     """What a time phrase says."""
 
     WITHIN = "within"  # "in the past 6 months", "within 4 weeks of enrolment", "in the next year"
@@ -90,8 +92,8 @@ class Timing(StrEnum):
     AFTER = "after"  # "3 days later", "2 weeks after": counted from some other event, so it places nothing.
 
 
-@dataclass(frozen=True, slots=True)
-class Time(Span):
+@final
+class Time(Span, frozen=True):
     """A phrase that places something in time, or says how long it lasted.
 
     `window` is where the event may lie, in days before today, with the future negative. For WITHIN and BEYOND it is
@@ -114,8 +116,8 @@ class Time(Span):
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Qualifier(Span):
+@final
+class Qualifier(Span, frozen=True):
     """A word from the controlled vocabulary of qualifiers.tsv. "Moderate to severe" is one name of its own."""
 
     name: str
@@ -127,8 +129,8 @@ class Status(StrEnum):
     UNKNOWN = "unknown"  # Not tested, pending or equivocal.
 
 
-@dataclass(frozen=True, slots=True)
-class Biomarker(Span):
+@final
+class Biomarker(Span, frozen=True):
     """A marker with its status. "ER/PR negative" is Biomarker Mark Biomarker, both negative.
 
     A marker that is named without a status is a Mention of kind GENE. "No EGFR mutation" is a Word and a positive
@@ -140,8 +142,8 @@ class Biomarker(Span):
     qualifiers: tuple[str, ...]  # The kind of result, as an atom has it: "V600E", "amplification", "low".
 
 
-@dataclass(frozen=True, slots=True)
-class Grade(Span):
+@final
+class Grade(Span, frozen=True):
     """A place on an ordinal scale, with the scale's name: "ECOG 0-1", "NYHA class III or IV", "stage IIIB-IV".
 
     `interval` is canonical, ready for `Within(Measure(concept, aspect), interval)`. A stage has the aspect STAGE and

@@ -45,13 +45,13 @@ def _runs(text: str, lexemes: list[Lexeme]) -> Iterator[tuple[int, int]]:
         if inside and (index == first or "\n" not in text[lexemes[index - 1].end : lexemes[index].start]):
             continue
         run = lexemes[first:index]
-        unknown = any(isinstance(lexeme, Word) for lexeme in run)
+        unknown = any(type(lexeme) is Word for lexeme in run)
         if unknown and len(run) <= _LONGEST_RUN and run[-1].end - run[0].start >= _SHORTEST_TEXT:
             yield first, index
         first = index if inside else index + 1
 
 
 def _is_content(lexeme: Lexeme) -> bool:
-    if isinstance(lexeme, Mention):
+    if type(lexeme) is Mention:
         return lexeme.kind is Kind.ANATOMY
-    return isinstance(lexeme, Word) and len(lexeme.text) > 2 and lexeme.word not in PLAIN
+    return type(lexeme) is Word and len(lexeme.text) > 2 and lexeme.word not in PLAIN

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.language.comparators import bounded
 from satir.language.phrases import PhraseTable, spellings
@@ -25,16 +26,14 @@ _FEW_STEPS = 7
 _LIMIT = re.compile(r"(\w+)([<>]=?)([\d.]+)(x?)")
 
 
-@dataclass(frozen=True, slots=True)
-class Abnormal:
+class Abnormal(Struct, frozen=True):
     """The finding that a low or a high value names."""
 
     finding: str  # A name for `Terminology.lookup`.
     beyond: Interval  # The values at which it holds by any laboratory's limits.
 
 
-@dataclass(frozen=True, slots=True)
-class Measurement:
+class Measurement(Struct, frozen=True):
     """A row of measures.tsv or scores.tsv. Every interval is in `unit`."""
 
     concept: str

@@ -1,7 +1,11 @@
 """Finds the names of concepts among a text's tokens, preferring the longest, so that none overlap."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import groupby
+
+from msgspec import Struct
 
 from satir.language.codes import code_end
 from satir.language.measures import MEASURE_NAMES, measurement
@@ -11,13 +15,16 @@ from satir.language.senses import CUES, Sense, Senses, value_after
 from satir.language.split_names import split_names
 from satir.language.tokens import BREAK, Tokens
 from satir.language.units import is_time
-from satir.terminology import Kind, Terminology, tokenize
+from satir.terminology import Kind, Terminology
 
 Candidates = dict[tuple[int, int], tuple[tuple[str, ...], bool]]
 """By first token and stop: the dictionary's concepts, and whether it is an acronym."""
 
 
-class Name(NamedTuple):
+_NO_WORDS = frozenset({BREAK, ""})
+
+
+class Name(Struct, frozen=True):
     first: int
     stop: int
     sense: Sense
@@ -31,10 +38,10 @@ class Names:
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
         self.at: list[Name | None] = [None] * len(tokens.words)
-        self.taken = [word in (BREAK, "") for word in tokens.words]
+        self.taken = list(map(_NO_WORDS.__contains__, tokens.words))
 
     def all(self) -> list[Name]:
-        return [name for index, name in enumerate(self.at) if name and name.first == index]
+        return [name for name, _ in groupby(filter(None, self.at))]
 
     def put(self, name: Name) -> None:
         """Add a name. Any that it overlaps must lie inside it."""
@@ -56,29 +63,25 @@ class NameFinder:
 
     def candidates(self, tokens: Tokens, defined: Mapping[str, str]) -> Candidates:
         """Every stretch of whole words that may be a name."""
-        theirs = tokenize(tokens.text)
-        firsts = {start: index for index, start in enumerate(tokens.starts[: tokens.count])}
-        stops = {end: index for index, end in enumerate(tokens.ends[: tokens.count], 1)}
+        starts, ends, words = tokens.starts, tokens.ends, tokens.words
         found: Candidates = {}
-        for match in self._terminology.find(theirs):
-            first, stop = firsts.get(theirs[match.first].start), stops.get(theirs[match.last - 1].end)
-            if first is not None and stop is not None:
-                found[first, stop] = match.concepts, match.acronym
+        for match in self._terminology.find(tokens.text):
+            first, last = bisect_left(starts, match.start), bisect_left(ends, match.end)
+            if starts[first] == match.start and ends[last] == match.end and last < tokens.count:
+                found[first, last + 1] = match.concepts, match.acronym
         for first, stop, concepts in split_names(tokens, defined, self._terminology):
             found.setdefault((first, stop), (concepts, False))
-        shorts = {Tokens(short).words[0] for short in defined} | self._senses.openers
-        for index, word in enumerate(tokens.words):
-            if word in MEASURE_NAMES.openers and (measure := MEASURE_NAMES.read(tokens, index)):
+        for index in tokens.where(MEASURE_NAMES.openers):
+            if (measure := MEASURE_NAMES.read(tokens, index)) and not tokens.continues(index):
                 stop, concept = measure
-                concepts, acronym = found.get((index, stop), ((), False))
-                if (
-                    not tokens.continues(index)
-                    and not tokens.continues(stop)
-                    and not _spans_a_value(tokens, index, stop)
-                ):
+                if not tokens.continues(stop) and not _spans_a_value(tokens, index, stop):
+                    concepts, acronym = found.get((index, stop), ((), False))
                     found[index, stop] = (concept, *concepts), acronym
-            if word in shorts and not tokens.continues(index):
-                for stop in (tokens.word_end(index), tokens.word_end(tokens.word_end(index) + 1)):
+        shorts = self._senses.openers.intersection(words).union(map(_first_word, defined))
+        for index in tokens.where(shorts):
+            if not tokens.continues(index):
+                end = tokens.word_end(index)
+                for stop in (end, tokens.word_end(end + 1)):
                     written = tokens.written(index, stop)
                     if written in defined or written in self._senses.acronyms:
                         found.setdefault((index, stop), ((), True))
@@ -86,16 +89,18 @@ class NameFinder:
 
     def genes(self, tokens: Tokens, candidates: Candidates) -> dict[int, tuple[int, str]]:
         """The longest name of a gene at each token that starts one."""
-        genes = {}
-        for (first, stop), (concepts, _) in sorted(candidates.items()):
-            concept = next(
-                (concept for concept in concepts if self._terminology.kind(concept) is Kind.GENE), None
-            )
-            # "HIV positive" and "CRP negative" are not about genes, whatever shares their letters.
-            alone = concept == concepts[0] if concepts else False
-            if concept and alone and not _spans_a_value(tokens, first, stop):
-                genes[first] = stop, concept
-        return genes
+        kind, gene = self._terminology.kind, Kind.GENE
+        # "HIV positive" and "CRP negative" are not about genes, whatever shares their letters.
+        found = [
+            (*span, concepts[0])
+            for span, (concepts, _) in candidates.items()
+            if concepts and kind(concepts[0]) is gene
+        ]
+        return {
+            first: (stop, concept)
+            for first, stop, concept in sorted(found)
+            if not _spans_a_value(tokens, first, stop)
+        }
 
     def choose(self, names: Names, candidates: Candidates, defined: Mapping[str, str]) -> None:
         """Put the longest names first. Of two as long, the later one holds the head noun."""
@@ -142,6 +147,11 @@ class NameFinder:
             and tokens.words[qualifier[0]] not in CUES["partial"]
             and " ".join(tokens.words[first : qualifier[0] + 1]) not in CUES["undivided"]
         )
+
+
+@lru_cache(1 << 10)
+def _first_word(short: str) -> str:
+    return Tokens(short).words[0]
 
 
 def _is_valued_finding(tokens: Tokens, first: int, stop: int) -> bool:

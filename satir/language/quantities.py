@@ -6,8 +6,9 @@
 Two sides join only if some number meets both, so "<30 and >40" stays two quantities.
 """
 
-from dataclasses import dataclass
 from math import inf
+
+from msgspec import Struct
 
 from satir.language.acuity import read_acuity
 from satir.language.comparators import (
@@ -31,6 +32,7 @@ OPENERS = (
     | {"between", "from", "within", "-", "."}
     | SEVERITY_WORDS
 )
+_FIRST_WORDS = OPENERS | {"the", "age", "ages"}
 GRADE = "grade"  # The unit of "grade 2 or higher".
 HEARTS = (
     (NUMBER_WORDS.openers - {"a"}) | LIMIT_HEARTS | {"hundred"} | SEVERITY_WORDS
@@ -42,8 +44,7 @@ _WEEKDAYS = frozenset("0123456")
 _ROUGHLY = 0.2  # How far "about" may be off.
 
 
-@dataclass(slots=True)
-class _Side:
+class _Side(Struct):
     stop: int
     low: float
     high: float
@@ -60,6 +61,9 @@ class _Side:
 
 def read_quantity(tokens: Tokens, first: int) -> Quantity | None:
     """The quantity that starts at a token."""
+    opener = tokens.words[first]
+    if opener not in _FIRST_WORDS and not "0" <= opener < ":":
+        return None
     if grade := read_severity(tokens, first):
         stop, interval = grade
         form = Form.VALUE if interval.low == interval.high else Form.BOUND
@@ -68,7 +72,6 @@ def read_quantity(tokens: Tokens, first: int) -> Quantity | None:
         stop, interval = acuity
         form = Form.BOUND if inf in (-interval.low, interval.high) else Form.RANGE
         return Quantity(*tokens.span(first, stop), interval, form, "point")
-    opener = tokens.words[first]
     ranged = opener in ("between", "from")
     left = _read_side(tokens, first + ranged)
     if not left:

@@ -37,7 +37,7 @@ LETTERS: dict[str, dict[str, Interval]] = {
 _LOOSE_NAMES = PhraseTable((wording, row["id"]) for row in _ROWS for wording in spellings(row["wordings"]))
 _WORDS = cue_words("scale_words")
 _BETWEEN = _WORDS["filler"] | _WORDS["rank"]
-_OPENERS = MEASURE_NAMES.openers | _LOOSE_NAMES.openers | {"stage", "stages", "class", "classes"}
+_OPENERS = MEASURE_NAMES.openers_of(LETTERS) | _LOOSE_NAMES.openers | {"stage", "stages", "class", "classes"}
 _ROMAN = re.compile(r"(iv|vi?|i{1,3})([a-e]?)")
 _LISTED = re.compile(r"\d(?:,\d)+")
 _THROUGH = ("-", "to", "through", "~")
@@ -55,8 +55,8 @@ class _Ranks(NamedTuple):
 def find_grades(tokens: Tokens) -> Iterator[tuple[int, Grade]]:
     """Each grade in the text, with its first token."""
     free = 0
-    for index, word in enumerate(tokens.words):
-        if word in _OPENERS and index >= free and not tokens.continues(index):
+    for index in tokens.where(_OPENERS):
+        if index >= free and not tokens.continues(index):
             found = _read_named(tokens, index) or _read_unnamed(tokens, index)
             if found:
                 concept, ranks = found

@@ -4,7 +4,6 @@ Grades and biomarkers are read first, so that "stage III" and "HER2-positive" ar
 Names come next. Then, from left to right, a time phrase or a quantity wins over any name that is no longer than it.
 """
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -28,7 +27,8 @@ _OPENERS = quantities.OPENERS | times.OPENERS
 _HEARTS = quantities.HEARTS | times.HEARTS
 _REACH = 12
 _NEARSIGHTED = frozenset({"-", "."})
-_DIGIT = re.compile("[0-9]")
+_NOTABLE = QUALIFIERS.openers | {BREAK, "["}
+_ENDS_A_WORD = frozenset({"", "¶", *".,;:()/"})
 
 
 class Scanner:
@@ -64,18 +64,36 @@ class Scanner:
         widen_names(names, defined, self._terminology)
         name_unlisted(names, defined, self._terminology)
 
-        lexemes = []
-        index = 0
-        while index < tokens.count:
-            if tokens.words[index] == BREAK:
-                index += 1
-                continue
-            lexeme = claims.get(index) or self._read(names, index, calendar)
-            lexemes.append(lexeme)
-            index += len(lexeme.words)
+        lexemes = self._cut(names, claims, calendar)
         return link_unknown(text, lexemes, self._linker, self._terminology) if self._linker else lexemes
 
-    def _read(self, names: Names, first: int, calendar: Calendar | None) -> Lexeme:
+    def _cut(self, names: Names, claims: Mapping[int, Lexeme], calendar: Calendar | None) -> list[Lexeme]:
+        tokens = names.tokens
+        text, words, starts, ends = tokens.text, tokens.words, tokens.starts, tokens.ends
+        phrases = _phrase_starts(tokens)
+        notable = {*claims, *phrases, *tokens.where(_NOTABLE)}
+        lexemes: list[Lexeme] = []
+        index = 0
+        while index < tokens.count:
+            word, start, end = words[index], starts[index], ends[index]
+            if index not in notable and not names.at[index]:
+                # Most tokens are a mark, or a word that ends here.
+                if not word[0].isalnum():
+                    lexemes.append(Mark(start, end, text[start:end], (word,)))
+                    index += 1
+                    continue
+                if starts[index + 1] > end or words[index + 1] in _ENDS_A_WORD:
+                    lexemes.append(Word(start, end, text[start:end], (word,)))
+                    index += 1
+                    continue
+            if word == BREAK:
+                index += 1
+                continue
+            lexemes.append(claims.get(index) or self._read(names, index, calendar, index in phrases))
+            index += len(lexemes[-1].words)
+        return lexemes
+
+    def _read(self, names: Names, first: int, calendar: Calendar | None, phrased: bool) -> Lexeme:
         tokens = names.tokens
         word = tokens.words[first]
         name = names.at[first]
@@ -83,7 +101,7 @@ class Scanner:
         reach = name.stop if name else first
         if tokens.words[first + 1] == ":" and _is_clock(tokens, first) and names.can_cover(first, first + 3):
             return Word(*tokens.span(first, first + 3))
-        if "0" <= word[0] <= "9" or (word in _OPENERS and _may_open_phrase(tokens.words, first)):
+        if phrased:
             phrase = _read_phrase(names, first, calendar)
             if phrase and first + len(phrase.words) >= reach:
                 return phrase
@@ -92,9 +110,11 @@ class Scanner:
             if stop >= reach + bool(name and name.borrows) and names.can_cover(first, stop):
                 return Qualifier(*tokens.span(first, stop), qualifier)
         if name:
-            concept, approximate, qualifiers = name.sense
-            kind = self._terminology.kind(concept)
-            return Mention(*tokens.span(first, reach), concept, kind, approximate, qualifiers)
+            sense = name.sense
+            kind = self._terminology.kind(sense.concept)
+            return Mention(
+                *tokens.span(first, reach), sense.concept, kind, sense.approximate, sense.qualifiers
+            )
         if (code := code_end(tokens, first)) and not any((*names.at[first:code], *names.taken[first:code])):
             return Word(*tokens.span(first, code))
         if word == "[" and (masked := mask_end(tokens, first)):
@@ -112,10 +132,16 @@ def _is_clock(tokens: Tokens, first: int) -> bool:
     return tokens.words[first].isdigit() and tokens.words[first + 2].isdigit() and tokens.touches(first + 2)
 
 
-def _may_open_phrase(words: list[str], first: int) -> bool:
-    """Spare most prepositions and full stops a parse: every phrase has a number or a word of time."""
-    ahead = words[first : first + (_REACH if words[first] not in _NEARSIGHTED else 2)]
-    return not _HEARTS.isdisjoint(ahead) or _DIGIT.search("".join(ahead)) is not None
+def _phrase_starts(tokens: Tokens) -> set[int]:
+    """Where a quantity or a time may start. Each has a number or a word of time, so most prepositions start none."""
+    words, numbers = tokens.words, tokens.numbers()
+    found, done = set(numbers), 0
+    for heart in sorted([*numbers, *tokens.where(_HEARTS)]):
+        for first in range(max(heart - _REACH + 1, done), heart + 1):
+            if words[first] in _OPENERS and (first >= heart - 1 or words[first] not in _NEARSIGHTED):
+                found.add(first)
+        done = heart + 1
+    return found
 
 
 def _read_phrase(names: Names, first: int, calendar: Calendar | None) -> Time | Quantity | None:

@@ -6,7 +6,9 @@ A sense that is only a guess is marked approximate, so that nothing is ever prov
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language.conversion import readings
 from satir.language.lexemes import Quantity
@@ -27,7 +29,7 @@ _NEAR = 60
 _DOSES = {("mass",), ("mass", "time"), ("mass", "mass"), ("activity",), ("charge",)}
 
 
-class Sense(NamedTuple):
+class Sense(Struct, frozen=True):
     concept: str
     approximate: bool = False
     qualifiers: tuple[str, ...] = ()
@@ -162,7 +164,7 @@ class Senses:
                 or any(word.startswith(stems) for word in words[max(first - _NEAR, 0) : stop + _NEAR])
             ):
                 sense = self._expand(row["sense"]) if row["sense"] else None
-                return sense._replace(approximate=bool(row["guess"])) if sense else None
+                return replace(sense, approximate=bool(row["guess"])) if sense else None
         return None
 
 

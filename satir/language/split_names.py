@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from satir.language.tokens import Tokens
-from satir.terminology import Kind, Terminology, tokenize
+from satir.terminology import Kind, Terminology
 
 _LONGEST_BRACKET = 7
 _BEFORE, _AFTER = 9, 4  # Tokens of a name on each side of the brackets.
@@ -15,13 +15,11 @@ Split = tuple[int, int, tuple[str, ...]]
 
 def split_names(tokens: Tokens, defined: Mapping[str, str], terminology: Terminology) -> Iterator[Split]:
     words = tokens.words
-    for opening, word in enumerate(words):
-        if word not in _CLOSERS or not opening:
+    for opening in tokens.where(_CLOSERS):
+        inside, closer = words[opening + 1 : opening + 1 + _LONGEST_BRACKET], _CLOSERS[words[opening]]
+        if not opening or closer not in inside[1:]:
             continue
-        inside = words[opening + 1 : opening + 1 + _LONGEST_BRACKET]
-        if _CLOSERS[word] not in inside[1:]:
-            continue
-        closing = opening + 1 + inside.index(_CLOSERS[word], 1)
+        closing = opening + 1 + inside.index(closer, 1)
         short, after = tokens.written(opening + 1, closing), tokens.skip(closing + 1, "-")
         if not words[after].isalpha() or sum(map(str.isupper, short)) < 2:
             continue
@@ -40,11 +38,10 @@ def _across(tokens: Tokens, head: range, tail: range, terminology: Terminology) 
     left, right = tokens.written(head.start, head.stop), tokens.written(tail.start, tail.stop)
     firsts = {tokens.starts[at] - tokens.starts[head.start]: at for at in head}
     stops = {tokens.ends[at] - tokens.starts[tail.start] + len(left) + 1: at + 1 for at in tail}
-    joined = tokenize(f"{left} {right}")
     found = [
-        (firsts[start], stops[end], match.concepts)
-        for match in terminology.find(joined)
-        if (start := joined[match.first].start) in firsts and (end := joined[match.last - 1].end) in stops
+        (firsts[match.start], stops[match.end], match.concepts)
+        for match in terminology.find(f"{left} {right}")
+        if match.start in firsts and match.end in stops
         if terminology.kind(match.concepts[0]) in (Kind.DRUG, Kind.PROCEDURE)
     ]
     return max(found, key=lambda each: each[1] - each[0], default=None)

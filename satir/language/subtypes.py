@@ -1,8 +1,9 @@
 """The kinds of a disease that exclude each other, and the words and concepts that say each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from satir.language.phrases import spellings
 from satir.resources import table
@@ -12,8 +13,7 @@ NON = "non-"  # Before a name, any other subtype on its axis.
 _LONGEST = 4  # Words in a wording.
 
 
-@dataclass(frozen=True, slots=True)
-class Subtype:
+class Subtype(Struct, frozen=True):
     disease: str
     axis: str
     name: str  # Fit to be used as a qualifier of the disease.

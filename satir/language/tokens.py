@@ -1,18 +1,21 @@
 """Text as tokens, with its offsets kept. Look-alike signs are unified in the words alone, never in the text."""
 
 import re
+from collections.abc import Container
+
+from satir.terminology.tokens import cut
 
 BREAK = "\n"  # The word of a line break that ends a phrase. No lexeme holds one.
 _LOOKAHEAD = 8
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _TOKEN = re.compile(
-    rf"[^\W\d_{_SUPERSCRIPTS}½¼¾ˆº]+"
+    rf"([^\W\d_{_SUPERSCRIPTS}½¼¾ˆº]+"
     r"|[0-9]+(?:[.,·][0-9]+)*"
     rf"|[{_SUPERSCRIPTS}]+"
     # A line that goes on in lower case, or with a number that is no list label, was only wrapped.
     r"|\n(?![ \t]*(?:[a-z]|[0-9]+(?![0-9]|[.)]\s)))"
-    r"|[^\s\\\u200b\ufeff\xad]"
+    r"|[^\s\\\u200b\ufeff\xad])"
 )
 _SIGNS = {
     "-": "‐‑‒–—―−－",
@@ -43,6 +46,18 @@ _UNIFIED = str.maketrans(
 )
 
 
+def words_in(text: str) -> list[str]:
+    """The words of `Tokens`, with no offsets and no empty ones."""
+    return _spelt(_TOKEN.findall(text), text)
+
+
+def _spelt(written: list[str], text: str) -> list[str]:
+    words = list(map(str.lower, written))
+    return (
+        words if text.isascii() else [word if word.isascii() else word.translate(_UNIFIED) for word in words]
+    )
+
+
 class Tokens:
     """Runs of letters, numbers with their separators, and single other characters: "HbA1c" is three tokens.
 
@@ -53,14 +68,19 @@ class Tokens:
     __slots__ = ("count", "ends", "starts", "text", "words")
 
     def __init__(self, text: str) -> None:
-        matches = list(_TOKEN.finditer(text))
-        self.text = text
-        self.count = len(matches)
-        self.words = [match[0].lower() for match in matches] + [""] * _LOOKAHEAD
-        if not text.isascii():
-            self.words = [word if word.isascii() else word.translate(_UNIFIED) for word in self.words]
-        self.starts = [match.start() for match in matches] + [len(text)] * _LOOKAHEAD
-        self.ends = [match.end() for match in matches] + [len(text)] * _LOOKAHEAD
+        written, starts, ends = cut(_TOKEN, text)
+        words = _spelt(written, text)
+        beyond = [len(text)] * _LOOKAHEAD
+        self.text, self.count = text, len(words)
+        self.words, self.starts, self.ends = words + [""] * _LOOKAHEAD, starts + beyond, ends + beyond
+
+    def where(self, wanted: Container[str]) -> list[int]:
+        """The places of these words."""
+        return [index for index, word in enumerate(self.words) if word in wanted]
+
+    def numbers(self) -> list[int]:
+        """The places of the tokens that start with a digit."""
+        return [index for index, word in enumerate(self.words) if "0" <= word < ":"]
 
     def written(self, first: int, stop: int | None = None) -> str:
         """The text of one token, or of the tokens from `first` up to `stop`."""

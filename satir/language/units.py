@@ -1,7 +1,8 @@
 """Units of measure: reading them, and their sizes. Two units convert exactly when their dimensions are equal."""
 
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from satir.language.phrases import PhraseTable, cue_words, spellings
 from satir.language.tokens import Tokens
@@ -29,8 +30,7 @@ TIME_WORDS = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Size:
+class Size(Struct, frozen=True):
     dimension: tuple[str, ...]  # The numerator's, then each denominator's.
     factor: float
 

@@ -1,9 +1,10 @@
 """Tells whether two names of scores or tests that no table lists are names of the same one."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+
+from msgspec import Struct
 
 from satir.language.measures import measurement
 from satir.language.phrases import cue_words
@@ -20,8 +21,7 @@ class Likeness(Enum):
     DIFFERENT = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class _Name:
+class _Name(Struct, frozen=True):
     words: tuple[str, ...]  # Those of the spelled-out name that tell it from others.
     short: str
     initials: frozenset[str]

@@ -21,6 +21,7 @@ from satir.terminology.concepts import UNLISTED
 _HEADS = WORDS["head"] | WORDS["title"]
 _NO_NAME = PLAIN | WORDS["frame"] | WORDS["unmeasured"]
 _SCORED = frozenset({"score", "scores", "total", "scale"})
+_BEFORE_AN_ITEM = frozenset({"", BREAK, "¶", ".", ",", ";", ":", "serum", "plasma"})
 _FINDING_ENDS = ("emia", "uria", "penia", "osis")
 _LONGEST_NAME = 14
 _REACH = 8
@@ -32,23 +33,26 @@ _LARGEST_SCORE = 1000  # A greater number without a unit is a year or an identif
 
 def name_unlisted(names: Names, defined: Mapping[str, str], terminology: Terminology) -> None:
     tokens = names.tokens
-    numbered = [index for index, word in enumerate(tokens.words) if "0" <= word[:1] <= "9"]
+    words, shortest = tokens.words, _ACRONYM_LETTERS.start
     done = 0
-    for number in numbered:
+    for number in tokens.numbers():
         for index in range(max(done, number - _LONGEST_NAME), min(number + _LONGEST_NAME, tokens.count)):
-            word = tokens.words[index]
-            if len(word) < _ACRONYM_LETTERS.start or names.taken[index] or _is_measure(names, index):
+            word = words[index]
+            if len(word) < shortest or names.taken[index]:
                 continue
             if word in _HEADS:
-                _name_scale(names, index)
-            elif word not in _NO_NAME and word.isalpha() and _may_be_name(tokens, index):
+                if not _is_measure(names, index):
+                    _name_scale(names, index)
+            elif word not in _NO_NAME and word.isalpha() and _may_be_name(names, index):
                 _name_word(names, index, defined, terminology)
         done = number + _LONGEST_NAME
 
 
-def _may_be_name(tokens: Tokens, index: int) -> bool:
+def _may_be_name(names: Names, index: int) -> bool:
     """Whether a word opens an item, or has capitals that are not those of a whole line."""
-    if not (_opens_item(tokens, index) or not tokens.written(index)[1:].islower()):
+    tokens = names.tokens
+    small = tokens.text[tokens.starts[index] + 1 : tokens.ends[index]].islower()
+    if (small and tokens.words[index - 1] not in _BEFORE_AN_ITEM) or _is_measure(names, index):
         return False
     beside = (tokens.written(at) for at in (index - 1, index + 1) if 0 <= at < tokens.count)
     shouted = any(len(word) > 2 and word.isupper() and word.lower() not in _SCORED for word in beside)
@@ -161,16 +165,11 @@ def _name_word(names: Names, first: int, defined: Mapping[str, str], terminology
         if words[first - 1] in ("-", "/", "(") and tokens.touches(first):
             return
     elif words[first].endswith(_FINDING_ENDS) or not (
-        concentration and len(words[first]) >= _SHORTEST_ANALYTE and _opens_item(tokens, first)
+        concentration and len(words[first]) >= _SHORTEST_ANALYTE and words[first - 1] in _BEFORE_AN_ITEM
     ):
         return
     if not _awaits_value(names, first):
         _put(names, first, stop, _concept(label))
-
-
-def _opens_item(tokens: Tokens, index: int) -> bool:
-    before = tokens.words[index - 1]
-    return before in ("", BREAK, "¶", ".", ",", ";", ":", "serum", "plasma")
 
 
 def _is_concentration(value: Quantity) -> bool:

@@ -9,6 +9,9 @@ from satir.language.tokens import Tokens
 from satir.terminology import Terminology
 
 _BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
+_FOLLOWERS = CUES["reading"] | CUES["redundant"] | {"(", "["}
+_RATIO = ("/", "to", ":")
+_LEADERS = CUES["specimen"].union(_RATIO)
 _LONGEST_BRACKET = 16
 
 
@@ -16,7 +19,8 @@ def widen_names(names: Names, defined: Mapping[str, str], terminology: Terminolo
     """Extend each name over its specimen, its redundant nouns and its synonyms in brackets."""
     words = names.tokens.words
     for name in names.all():
-        if names.at[name.first] is not name:
+        widens = words[name.stop] in _FOLLOWERS or words[name.first - 1] in _LEADERS
+        if not widens or names.at[name.first] is not name:
             continue
         first, stop = name.first, _after_synonyms(names, name, name.stop, defined)
         if measurement(name.sense.concept):
@@ -28,9 +32,9 @@ def widen_names(names: Names, defined: Mapping[str, str], terminology: Terminolo
             while words[stop] in CUES["redundant"] and names.can_cover(first, stop + 1):
                 stop = _after_synonyms(names, name, stop + 1, defined)
         stop = _after_synonyms(names, name, stop, defined)
-        if (first, stop) != name[:2]:
+        if (first, stop) != (name.first, name.stop):
             names.put(Name(first, stop, name.sense))
-        if words[first - 1] in ("/", "to", ":") and (top := names.at[first - 2]):
+        if words[first - 1] in _RATIO and (top := names.at[first - 2]):
             _join_ratio(names, top, Name(first, stop, name.sense))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from satir.terminology import Terminology, tokenize
+from satir.terminology import Terminology
 
 if TYPE_CHECKING:
     from satir.terminology.linker import NearestLinker
@@ -19,7 +19,7 @@ def candidates(
     found = [concept for wording in wordings for concept in terminology.lookup(wording)]
     if linker:
         found += [near.concept for nearest in linker.candidates(wordings, _NEAREST) for near in nearest]
-    parts = [match for wording in wordings for match in terminology.find(tokenize(wording))]
+    parts = [match for wording in wordings for match in terminology.find(wording)]
     found += [match.concepts[0] for match in sorted(parts, key=lambda match: match.first - match.last)]
     return list(dict.fromkeys(found))[:_MOST]
 

@@ -5,9 +5,10 @@ proof could never refute is dropped whole, and so is a part whose clauses would 
 weakens the gate, so whatever it refutes, the formula refutes.
 """
 
-from dataclasses import dataclass
 from itertools import combinations, product
 from math import comb, inf, nextafter, prod
+
+from msgspec import Struct
 
 from satir.logic.atoms import Has, Measure, Within
 from satir.logic.formulas import AtLeast, Formula, Not
@@ -16,8 +17,7 @@ from satir.logic.programs import Value
 BUDGET = 64
 
 
-@dataclass(frozen=True, slots=True)
-class Arm:
+class Arm(Struct, frozen=True):
     variable: Has | Measure
     low: float
     high: float
@@ -31,14 +31,14 @@ def as_range(value: Value) -> tuple[float, float]:
 
 
 def project(formula: Formula, positive: bool = True) -> list[Clause]:
-    if isinstance(formula, Not):
+    if type(formula) is Not:
         return project(formula.part, not positive)
-    if isinstance(formula, AtLeast):
+    if type(formula) is AtLeast:
         count = formula.count if positive else len(formula.parts) - formula.count + 1
         return _at_least(count, [project(part, positive) for part in formula.parts])
-    if isinstance(formula, Has) and not formula.approximate:
+    if type(formula) is Has and not formula.approximate:
         return [(Arm(formula, *as_range(positive)),)]
-    if isinstance(formula, Within) and not formula.interval.empty:
+    if type(formula) is Within and not formula.interval.empty:
         low, high = as_range(formula.interval)
         if positive:
             return [(Arm(formula.measure, low, high),)]

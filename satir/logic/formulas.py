@@ -30,7 +30,7 @@ def at_least(count: int, parts: Iterable[Formula]) -> Formula:
     given = list(parts)
     if count == len(given) == 1:
         return given[0]
-    kept = [part for part in given if not isinstance(part, AtLeast) or part.parts]
+    kept = [part for part in given if type(part) is not AtLeast or part.parts]
     count -= given.count(TRUE) if len(kept) < len(given) else 0
     if count <= 0:
         return TRUE
@@ -41,8 +41,8 @@ def at_least(count: int, parts: Iterable[Formula]) -> Formula:
     conjunction = count == len(kept)
     flat: dict[Formula, None] = {}
     for part in kept:
-        alike = isinstance(part, AtLeast) and part.count == (len(part.parts) if conjunction else 1)
-        flat.update(dict.fromkeys(part.parts if isinstance(part, AtLeast) and alike else [part]))
+        alike = type(part) is AtLeast and part.count == (len(part.parts) if conjunction else 1)
+        flat.update(dict.fromkeys(part.parts if type(part) is AtLeast and alike else [part]))
     return next(iter(flat)) if len(flat) == 1 else AtLeast(len(flat) if conjunction else 1, tuple(flat))
 
 
@@ -55,7 +55,7 @@ def any_of(*parts: Formula) -> Formula:
 
 
 def negate(formula: Formula) -> Formula:
-    if isinstance(formula, Not):
+    if type(formula) is Not:
         return formula.part
     if formula in (TRUE, FALSE):
         return FALSE if formula == TRUE else TRUE
@@ -80,9 +80,9 @@ def literals(formula: Formula, positive: bool = True) -> list[tuple[Atom, bool]]
 
 def rewrite(formula: Formula, change: Callable[[Atom, bool], Formula], positive: bool = True) -> Formula:
     """Replace each atom by what `change` makes of it and its polarity."""
-    if isinstance(formula, Not):
+    if type(formula) is Not:
         return negate(rewrite(formula.part, change, not positive))
-    if isinstance(formula, AtLeast):
+    if type(formula) is AtLeast:
         return at_least(formula.count, (rewrite(part, change, positive) for part in formula.parts))
     return change(formula, positive)
 
@@ -90,5 +90,5 @@ def rewrite(formula: Formula, change: Callable[[Atom, bool], Formula], positive:
 def waive(formula: Formula) -> Formula:
     """Give each waived atom its favourable value."""
     return rewrite(
-        formula, lambda atom, positive: (TRUE if positive else FALSE) if isinstance(atom, Waived) else atom
+        formula, lambda atom, positive: (TRUE if positive else FALSE) if type(atom) is Waived else atom
     )

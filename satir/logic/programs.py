@@ -63,7 +63,7 @@ def definition(formula: Formula, requirement: int, names: dict[Variable, str]) -
     for variable, _ in uses(formula, requirement):
         names.setdefault(variable, f"v{len(names)}")
     declarations = "".join(
-        f"(declare-const {name} {'Real' if isinstance(variable, Measure) else 'Bool'})\n"
+        f"(declare-const {name} {'Real' if type(variable) is Measure else 'Bool'})\n"
         for variable, name in list(names.items())[known:]
     )
     return f"{declarations}(define-fun {holds(requirement)} () Bool {term(formula, requirement, names)})\n"
@@ -95,14 +95,14 @@ def definitions(program: str) -> str:
 
 
 def term(formula: Formula, requirement: int, names: Names, positive: bool = True) -> str:
-    if isinstance(formula, Not):
+    if type(formula) is Not:
         return f"(not {term(formula.part, requirement, names, not positive)})"
-    if isinstance(formula, AtLeast):
+    if type(formula) is AtLeast:
         return _at_least(formula.count, [term(part, requirement, names, positive) for part in formula.parts])
-    if isinstance(formula, Waived):
+    if type(formula) is Waived:
         return "true" if positive else "false"
     name = names[variable_of(formula, requirement)]
-    return equals(name, formula.interval) if isinstance(formula, Within) else name
+    return equals(name, formula.interval) if type(formula) is Within else name
 
 
 def conjunction(terms: list[str]) -> str:

@@ -6,6 +6,8 @@ from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING, Protocol
 
+from msgspec import Struct
+
 from satir.logic.atoms import Aspect, Relation
 from satir.logic.intervals import NOW, Interval, Window
 from satir.patients.chart import Document
@@ -40,8 +42,7 @@ class Source(StrEnum):
     ANSWER = "answer"  # The user's. It has no place in the text.
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
+class Amount(Struct, frozen=True):
     """A number about a fact's concept."""
 
     interval: Interval  # Every value that it may have, in the aspect's canonical unit.
@@ -50,8 +51,7 @@ class Amount:
     unit: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Administration:
+class Administration(Struct, frozen=True):
     """How a treatment was given, as one statement tells it. Windows count from the day of its document."""
 
     regimen: int  # The same for the agents that it names as given together.
@@ -63,8 +63,7 @@ class Administration:
     changed: Window | None = None  # When the dose last changed.
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(Struct, frozen=True):
     """One thing that a record says. `start` and `end` are its concept's offsets in the record's text.
 
     A present fact held throughout `certain`, if that is known, and at some time within `possible`. An absent
@@ -101,8 +100,7 @@ class ListKind(StrEnum):
     FAMILY = "family history"
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """A list that a record keeps, so that what is missing from it is probably absent."""
 
     kind: ListKind
@@ -110,8 +108,7 @@ class Listing:
     recorded: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """What one document says on its own day, with offsets into its own text."""
 
     facts: tuple[Fact, ...] = ()

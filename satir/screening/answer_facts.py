@@ -1,9 +1,8 @@
 """An answer's statement to the facts that it adds to a record, aged from its date to the day of the match."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from satir.logic.atoms import Has, Measure, Relation
 from satir.logic.intervals import NOW, Interval, Window
@@ -36,7 +35,7 @@ def from_today(statement: Statement) -> Statement:
     if not age or not isinstance(variable, Has):
         return statement
     window = Window(variable.window.near + age, variable.window.far + age)
-    return replace(statement, variable=structs.replace(variable, window=window))
+    return replace(statement, variable=replace(variable, window=window))
 
 
 def is_later(fact: Fact, statement: Statement) -> bool:

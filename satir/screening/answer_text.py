@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from math import isfinite
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from satir.errors import SatirError
 from satir.language import Calendar, describe

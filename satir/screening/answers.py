@@ -4,11 +4,13 @@ An answer is proof, and outranks the record and earlier answers. One with a date
 and leaves later facts standing. Answers about a criterion are only collected here, for `criterion_answers`.
 """
 
+import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from satir.errors import PatientError, SatirError
 from satir.logic.atoms import LEVELS, Aspect, Has, Measure, Relation
@@ -161,7 +163,9 @@ class Answers:
             derived = self._outranked(derived, statement)
         facts = list(dict.fromkeys(facts + derived))
         warnings = (*self._read.warnings, *self._warnings)
-        return replace(self._read, facts=tuple(facts), affirmed=self._affirmed(facts), warnings=warnings)
+        return dataclasses.replace(
+            self._read, facts=tuple(facts), affirmed=self._affirmed(facts), warnings=warnings
+        )
 
     def _affirmed(self, facts: Sequence[Fact]) -> str:
         """What no longer holds must not find trials by its words either."""

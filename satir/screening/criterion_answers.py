@@ -5,7 +5,8 @@ The stored gate does not follow from the changed program, so such a trial skips 
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.errors import SatirError
 from satir.logic import programs

@@ -1,7 +1,8 @@
 """Turns a user's answer into a variable and its value. An ambiguous answer is an error, and is never guessed."""
 
-from dataclasses import dataclass
 from math import inf
+
+from msgspec import Struct
 
 from satir.errors import SatirError
 from satir.language import Grade, Mention, Quantity, Scanner, days, describe, measurement, readings
@@ -25,8 +26,7 @@ _STAGE_WIDTH = 10
 _PAST = (*EVENTS, Relation.FAMILY_HISTORY)
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(Struct, frozen=True):
     variable: Has | Measure
     value: bool | Interval
     words: str

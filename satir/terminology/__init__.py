@@ -3,7 +3,6 @@
 from satir.terminology.concepts import Kind, Link, Match, Trait
 from satir.terminology.overlay import Entry, Overlay
 from satir.terminology.terminology import Terminology, open_terminology
-from satir.terminology.tokens import Token, tokenize
 
 __all__ = [
     "Entry",
@@ -12,8 +11,6 @@ __all__ = [
     "Match",
     "Overlay",
     "Terminology",
-    "Token",
     "Trait",
     "open_terminology",
-    "tokenize",
 ]

@@ -1,7 +1,8 @@
 """The kinds, traits and links of concepts, and a dictionary match."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 # Opens the id of a score or a test that no table lists. Its name follows, then perhaps "|" and a unit.
 UNLISTED = "UNLISTED:"
@@ -39,11 +40,12 @@ class Link(StrEnum):
     ASSOCIATED = "associated"
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(Struct, frozen=True):
     """Tokens `first` up to, not including, `last` are a term for `concepts`, the likeliest first."""
 
     first: int
     last: int
+    start: int  # Its offsets in the text.
+    end: int
     concepts: tuple[str, ...]
     acronym: bool = False

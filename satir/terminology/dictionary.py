@@ -1,10 +1,11 @@
 """Finds the concepts that a phrase stands for, from a file's terms and the aliases of its overlays."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate, compress, count
 
 import marisa_trie
 
@@ -20,10 +21,11 @@ from satir.terminology.keys import (
     term_key,
 )
 from satir.terminology.overlay import Entry, Overlay
-from satir.terminology.tokens import Token
+from satir.terminology.tokens import fold, tokenize
 
 _LONGEST_KEY = 160
 _LONGEST_ACRONYM = 32
+_CACHED = 1 << 15
 # Stands for a dash or a bullet, which no term spans.
 _BREAK = "\x01 "
 
@@ -48,6 +50,9 @@ class Dictionary:
         self.aliases = aliases
         self.added, self.labels, self.merged = aliases.added, aliases.labels, aliases.merged
         self._names, self._aliases, self._blocked = aliases.names, aliases.meanings, aliases.blocked
+        # Nothing is searched for until the overlay is applied, so no answer goes stale.
+        self._openings = {mark: lru_cache(_CACHED)(partial(self._opened_by, mark)) for mark in ("", ACRONYM)}
+        self._senses = lru_cache(_CACHED)(self._senses_of)
 
     def with_overlay(self, overlay: Overlay) -> "Dictionary":
         changed = Dictionary(self._base, Aliases(*(part.copy() for part in vars(self.aliases).values())))
@@ -85,20 +90,23 @@ class Dictionary:
             return found
         return next(filter(None, map(self._exactly, reorderings(phrase))), ())
 
-    def find(self, tokens: Sequence[Token]) -> list[Match]:
-        texts = [token.text for token in tokens]
+    def find(self, text: str) -> list[Match]:
+        texts, starts, ends = tokenize(text)
         plain, cased = pieces(texts), list(map(cased_piece, texts))
-        for index, token in enumerate(tokens):
-            if token.norm == "-" and index and (tokens[index - 1].end < token.start or token.text == "—"):
+        for index in [index for index, share in enumerate(cased) if not share]:
+            if (
+                index
+                and fold(texts[index]) == "-"
+                and (ends[index - 1] < starts[index] or texts[index] == "—")
+            ):
                 plain[index] = cased[index] = _BREAK
-        acronyms = dict(self._scan(cased, ACRONYM, _LONGEST_ACRONYM))
-        phrases = dict(self._scan(plain, "", _LONGEST_KEY))
+        acronyms, phrases = self._scan(cased, ACRONYM, _LONGEST_ACRONYM), self._scan(plain, "", _LONGEST_KEY)
         matches = []
         for span in sorted(acronyms.keys() | phrases.keys()):
-            if concepts := self._meanings(acronyms.get(span, ""), phrases.get(span, "")):
-                matches.append(
-                    Match(*span, concepts, span in acronyms and bool(self._meanings(acronyms[span])))
-                )
+            concepts, acronym = self._senses(acronyms.get(span, ""), phrases.get(span, ""))
+            if concepts:
+                first, last = span
+                matches.append(Match(first, last, starts[first], ends[last - 1], concepts, acronym))
         return matches
 
     def terms(self) -> Iterator[tuple[str, str]]:
@@ -109,18 +117,33 @@ class Dictionary:
             if concept in self._exactly(term):
                 yield term, concept
 
-    def _scan(self, shares: list[str], mark: str, longest: int) -> Iterator[tuple[tuple[int, int], str]]:
+    def _scan(self, shares: list[str], mark: str, longest: int) -> dict[tuple[int, int], str]:
         """Every span of tokens whose shares spell a key."""
+        opened = list(map(self._openings[mark], shares))
+        keys: dict[tuple[int, int], str] = {}
+        if not any(opened):
+            return keys
         text = "".join(shares)
         offsets = list(accumulate(map(len, shares), initial=0))
-        ends = {offsets[index + 1]: index + 1 for index, share in enumerate(shares) if share}
-        for first, share in enumerate(shares):
-            if share:
-                start = offsets[first]
-                rest = mark + text[start : start + longest]
-                for found in self._base.keys.prefixes(rest) + self._alias_keys.prefixes(rest):
-                    if last := ends.get(start + len(found) - len(mark)):
-                        yield (first, last), found
+        for first in compress(count(), opened):
+            start = offsets[first]
+            rest = mark + text[start : start + longest]
+            for prefixes in opened[first]:
+                for found in prefixes(rest):
+                    end = start + len(found) - len(mark)
+                    last = bisect_left(offsets, end, first)
+                    if offsets[last] == end:
+                        keys[first, last] = found
+        return keys
+
+    def _opened_by(self, mark: str, share: str) -> tuple[Callable[[str], list[str]], ...]:
+        """The search of each trie that has a key which starts so. Most words start none."""
+        tries = (self._base.keys, self._alias_keys) if share else ()
+        return tuple(trie.prefixes for trie in tries if next(trie.iterkeys(mark + share), None))
+
+    def _senses_of(self, acronym: str, phrase: str) -> tuple[tuple[str, ...], bool]:
+        """What a span with these two keys means, and whether it means anything as an acronym."""
+        return self._meanings(acronym, phrase), bool(acronym and self._meanings(acronym))
 
     @cached_property
     def _alias_keys(self) -> marisa_trie.Trie:

@@ -7,7 +7,6 @@ from satir.errors import SatirError
 from satir.terminology.concepts import Kind
 from satir.terminology.linker import embeddings_path, open_linker
 from satir.terminology.terminology import Terminology
-from satir.terminology.tokens import tokenize
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,8 @@ def search_terminology(
         return [hit(coded, "code", text)]
     hits = [hit(concept, "dictionary", text) for concept in terminology.lookup(text)]
     if not hits:
-        tokens = tokenize(text)
-        for match in sorted(terminology.find(tokens), key=lambda match: match.first - match.last):
-            term = text[tokens[match.first].start : tokens[match.last - 1].end]
+        for match in sorted(terminology.find(text), key=lambda match: match.first - match.last):
+            term = text[match.start : match.end]
             hits += (hit(concept, "part of the text", term) for concept in match.concepts)
     if nearest and embeddings_path(terminology).exists():
         try:

@@ -6,7 +6,7 @@ it is a finding, labelled with its id, and linked to nothing.
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -18,7 +18,6 @@ from satir.terminology.concepts import UNLISTED, Kind, Link, Match
 from satir.terminology.dictionary import Dictionary
 from satir.terminology.graph import Graph
 from satir.terminology.overlay import Overlay, curated
-from satir.terminology.tokens import Token
 
 BUNDLED = "snomed/built/open.terminology"
 IMPORTED = "snomed.terminology"  # Where an import goes by default.
@@ -43,7 +42,10 @@ class Terminology:
         self.has_trait = lru_cache(1 << 14)(self._graph.has_trait)
         self.kind = lru_cache(1 << 14)(self._kind)
         self.label = lru_cache(1 << 14)(self._label)
-        self._named = lru_cache(1 << 10)(self.resolve)
+        self.named = lru_cache(1 << 10)(self._named)
+        """The id of a well-known concept. A name in the curated tables works with any terminology."""
+        self.lookup = lru_cache(1 << 13)(self._dictionary.lookup)
+        """The concepts that a whole phrase stands for, in this or an equivalent word order; best first."""
         self.definition = lru_cache(1 << 12)(self._graph.definition)
         """What is present or absent in anyone who has the concept. A gene stands for its biomarker."""
 
@@ -95,20 +97,15 @@ class Terminology:
         """The concept that a table means by an id or a name, if there is one of that kind."""
         return self._dictionary.resolve(name, kind)
 
-    def named(self, name: str, kind: Kind | None = None) -> str:
-        """The id of a well-known concept. A name in the curated tables works with any terminology."""
-        concept = self._named(name, kind)
+    def _named(self, name: str, kind: Kind | None = None) -> str:
+        concept = self.resolve(name, kind)
         if concept is None:
             raise SatirError(f"The terminology {self.name} has no concept named {name!r}.")
         return concept
 
-    def lookup(self, phrase: str) -> tuple[str, ...]:
-        """The concepts that a whole phrase stands for, in this or an equivalent word order; best first."""
-        return self._dictionary.lookup(phrase)
-
-    def find(self, tokens: Sequence[Token]) -> list[Match]:
-        """Every term among the tokens, overlaps included, by first token and then by length."""
-        return self._dictionary.find(tokens)
+    def find(self, text: str) -> list[Match]:
+        """Every term in the text, overlaps included, by first token and then by length."""
+        return self._dictionary.find(text)
 
     def terms(self) -> Iterator[tuple[str, str]]:
         """Every (term, concept) that `lookup` knows."""

@@ -6,23 +6,15 @@ Every character that is not white space lies in exactly one token, and offsets a
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import accumulate
 
 from satir.resources import table
-
-
-class Token(NamedTuple):
-    text: str
-    norm: str
-    start: int
-    end: int
-
 
 # Python counts superscripts and fractions as letters; in "10⁹/L" they must stand alone.
 _NOT_LETTERS = "_²³¹¼-¾⁰-₟⅐-⅟ʹ-˿"
 _TOKEN = re.compile(
-    rf"[^\W\d{_NOT_LETTERS}](?:[^\W{_NOT_LETTERS}]|[\u0300-\u036f])*(?:['’][sS]\b)?"
-    r"|[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)\]%])\.\d+|\S"
+    rf"([^\W\d{_NOT_LETTERS}][^\W{_NOT_LETTERS}]*+(?:[\u0300-\u036f][^\W{_NOT_LETTERS}]*+)*+(?:['’][sS]\b)?"
+    r"|[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)\]%])\.\d+|\S)"
 )
 _MARKS = dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("‘’´`", "'") | dict.fromkeys("“”", '"')
 _SPELLINGS = table("snomed/curated/spellings.tsv")
@@ -33,8 +25,16 @@ _ISE = re.compile(r"(?<=[a-z]{2}[lmnrt])is(?=(?:e|ed|er|ing|ation)$)")
 _GREEK_PLURAL = re.compile(r"(?:sta|[a-z]{2}[bcdhmnrt]o|ly|the)ses$")
 
 
-def tokenize(text: str) -> list[Token]:
-    return [Token(word := found[0], fold(word), *found.span()) for found in _TOKEN.finditer(text)]
+def cut(pattern: re.Pattern[str], text: str) -> tuple[list[str], list[int], list[int]]:
+    """The text, start and end of each match of a pattern that is one group. No object is made for a match."""
+    parts = pattern.split(text)
+    offsets = list(accumulate(map(len, parts)))
+    return parts[1::2], offsets[:-1:2], offsets[1::2]
+
+
+def tokenize(text: str) -> tuple[list[str], list[int], list[int]]:
+    """Each token's text, start and end."""
+    return cut(_TOKEN, text)
 
 
 def words(text: str) -> list[str]:

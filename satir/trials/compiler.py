@@ -7,9 +7,11 @@ other are made opaque, and rule out no one. The compiler trusts the reader for w
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import product
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import implied_qualifiers
 from satir.logic import programs
@@ -37,8 +39,7 @@ _MISSING = Requirement(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Program:
+class Program(Struct, frozen=True):
     """A cohort, and its requirements as SMT-LIB."""
 
     cohort: Cohort
@@ -144,7 +145,7 @@ def _grow(requirements: Sequence[Requirement], terminology: Terminology) -> tupl
         for number, requirement in enumerate(requirements):
             script = programs.definition(requirement.formula, number, names)
             for atom, positive in literals(requirement.formula):
-                if isinstance(atom, Has) and not atom.approximate and atom not in seen[positive]:
+                if type(atom) is Has and not atom.approximate and atom not in seen[positive]:
                     script += "".join(_axioms(atom, positive, seen, names, terminology))
                     seen[positive].append(atom)
             script += programs.named(programs.label(number), programs.holds(number))

@@ -1,8 +1,9 @@
 """The types that every trial reader returns: cohorts of requirements, and targets."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
+
+from msgspec import Struct
 
 from satir.logic.formulas import Formula
 from satir.trials.trial import Trial
@@ -13,8 +14,7 @@ class Side(StrEnum):
     EXCLUSION = "exclusion"
 
 
-@dataclass(frozen=True, slots=True)
-class Requirement:
+class Requirement(Struct, frozen=True):
     """One criterion. `formula` is what must hold of a patient who joins, so an exclusion's is negated.
 
     Of the three classes of requirement, one that must be in the note has `stated` set, a waived one is made
@@ -41,8 +41,7 @@ class Role(StrEnum):
     CLOSED = "closed"
 
 
-@dataclass(frozen=True, slots=True)
-class Cohort:
+class Cohort(Struct, frozen=True):
     """One way into a trial, with every requirement that binds it, the shared ones included."""
 
     name: str  # Empty when the trial has only one.
@@ -59,8 +58,7 @@ class Aim(StrEnum):
     STUDIES = "studies"
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(Struct, frozen=True):
     """Something that a trial is about."""
 
     concept: str
@@ -68,8 +66,7 @@ class Target:
     weight: float = 1.0  # From 1 for a listed condition down toward 0 for a passing mention.
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """At least one cohort. The registry's age and sex fields are left to the compiler, which adds them."""
 
     cohorts: tuple[Cohort, ...]

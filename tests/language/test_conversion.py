@@ -1,7 +1,7 @@
-from dataclasses import replace
 from math import inf
 
 import pytest
+from msgspec.structs import replace
 
 from satir.language import days, describe, measurement, pressures, readings
 from satir.language.quantities import read_quantity

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from satir.resources import table
-from satir.terminology import Kind, Link, Trait, tokenize
+from satir.terminology import Kind, Link, Trait
 from satir.terminology.overlay import curated
 
 
@@ -205,19 +205,19 @@ def test_is_not_a(terminology, kind, parent):
 
 def test_plain_english_holds_no_term(terminology):
     text = "All of the arms keep him as it was in the cold air, so the sole aim is to set a date and rest"
-    kinds = {terminology.kind(c) for match in terminology.find(tokenize(text)) for c in match.concepts}
+    kinds = {terminology.kind(c) for match in terminology.find(text) for c in match.concepts}
     assert kinds <= {Kind.ANATOMY}
 
 
 def test_case_tells_acronyms_apart(terminology):
     assert terminology.kind(one(terminology, "EGFR")) is Kind.GENE
     assert Kind.GENE not in map(terminology.kind, terminology.lookup("eGFR"))
-    assert [match.acronym for match in terminology.find(tokenize("all with ALL"))] == [True]
+    assert [match.acronym for match in terminology.find("all with ALL")] == [True]
 
 
 def test_a_list_is_not_read_as_an_inverted_term(terminology):
-    tokens = tokenize("hypertension, pulmonary embolism")
-    assert all(match.last == 1 for match in terminology.find(tokens) if match.first == 0)
+    found = terminology.find("hypertension, pulmonary embolism")
+    assert all(match.last == 1 for match in found if match.first == 0)
 
 
 def test_disjointness_and_definitions(terminology):

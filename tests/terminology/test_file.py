@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from satir.errors import SatirError
-from satir.terminology import Entry, Kind, Link, Overlay, Terminology, Trait, open_terminology, tokenize
+from satir.terminology import Entry, Kind, Link, Overlay, Terminology, Trait, open_terminology
 from satir.terminology.base import Base
 from satir.terminology.writer import Writer
 
@@ -78,7 +78,7 @@ def test_an_unknown_id_stands_alone(invented):
     ],
 )
 def test_find_gives_every_match(invented, text, spans):
-    assert [(match.first, match.last) for match in invented.find(tokenize(text))] == spans
+    assert [(match.first, match.last) for match in invented.find(text)] == spans
 
 
 def test_an_overlay_changes_only_the_new_terminology(invented):

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from satir.terminology import tokenize
 from satir.terminology.keys import key
-from satir.terminology.tokens import words
+from satir.terminology.tokens import fold, tokenize, words
 
 
 @pytest.mark.parametrize(
@@ -24,15 +23,15 @@ from satir.terminology.tokens import words
     ],
 )
 def test_norms(text, norms):
-    assert [token.norm for token in tokenize(text)] == norms.split()
+    assert [fold(word) for word in words(text)] == norms.split()
 
 
 @given(st.text() | st.text("aAsS'’-.,1 é\n⁹"))
 def test_tokens_cover_the_text_in_place(text):
-    tokens = tokenize(text)
-    assert all(token.norm and text[token.start : token.end] == token.text for token in tokens)
-    assert "".join(token.text for token in tokens) == "".join(text.split())
-    assert words(text) == [token.text for token in tokens]
+    tokens, starts, ends = tokenize(text)
+    assert tokens == [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    assert "".join(tokens) == "".join(text.split())
+    assert words(text) == tokens
 
 
 @pytest.mark.parametrize(

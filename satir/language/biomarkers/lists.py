@@ -1,7 +1,8 @@
 """Gives each marker of a list the result that it shares with the words before the list and the markers after it."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from satir.language.biomarkers.meaning import ALTERATION, MUTATION
 from satir.language.biomarkers.results import BEFORE, Result

@@ -8,7 +8,8 @@ items before it share ("ER/PR negative") unless they stand by themselves ("KRAS 
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language.biomarkers.lists import Item, Name, read_opening, shared_result
 from satir.language.biomarkers.meaning import (
@@ -21,7 +22,7 @@ from satir.language.biomarkers.meaning import (
     markers_of,
 )
 from satir.language.biomarkers.results import AFTER, Result, kind_by_method, read_result
-from satir.language.biomarkers.scores import read_score_name
+from satir.language.biomarkers.scores import SCORE_OPENERS, read_score_name
 from satir.language.biomarkers.variants import read_variant
 from satir.language.lexemes import Biomarker, Mention, Status
 from satir.language.phrases import PhraseTable, cue_table, cue_words, spellings
@@ -49,17 +50,23 @@ class BiomarkerReader:
             if (gene := self._markers.concept(row["name"]))
             for wording in spellings(row["wordings"])
         )
+        self._openers = self._names.openers | SCORE_OPENERS
 
     def find(self, tokens: Tokens, genes: Genes) -> Iterator[tuple[int, Biomarker | Mention]]:
         """Each marker that has a result, and each name of a marker's score, with its first token."""
         free = 0
-        for index, word in enumerate(tokens.words[: tokens.count]):
+        before_numbers = (index - 1 for index in tokens.numbers() if index)  # A variant's first letter.
+        for index in sorted({*tokens.where(self._openers), *genes, *before_numbers}):
             if index < free or tokens.continues(index):
                 continue
             found: list[tuple[int, Biomarker | Mention]] = []
             if score := read_score_name(tokens, index):
                 found = [(index, score)]
-            elif word in self._names.openers or index in genes or self._lone_variant(tokens, index):
+            elif (
+                tokens.words[index] in self._names.openers
+                or index in genes
+                or self._lone_variant(tokens, index)
+            ):
                 found = list(self._read_list(tokens, index, free, genes))
             for first, lexeme in found:
                 yield first, lexeme

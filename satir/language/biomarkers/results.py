@@ -1,7 +1,9 @@
 """Reads what follows a marker's name: the kind of result, its variant or score, and whether it was found."""
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language.biomarkers.meaning import (
     AMPLIFICATION,
@@ -44,8 +46,7 @@ _ENDS = frozenset({"", BREAK, ".", ",", ";", ")", "/", "|", "and"})
 _HER2 = "HER2"
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(Struct, frozen=True):
     stop: int
     status: str = ""  # Empty unless a word says it: "mutation" alone leaves it to the list.
     kinds: tuple[str, ...] = ()  # "mutation", "amplification"

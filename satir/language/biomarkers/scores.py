@@ -11,6 +11,7 @@ COMBINED_SCORE = "SATIR:pd_l1_cps"
 
 _WORDS = cue_table("biomarker_scores")
 _SCORES = {"tumor score": TUMOR_SCORE, "combined score": COMBINED_SCORE}
+SCORE_OPENERS = _WORDS.openers_of({*_SCORES, "marker"})
 _LONGEST = 8
 _REACH = 24
 

@@ -1,13 +1,12 @@
 """What a record gives reason to believe of one variable."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from satir.logic.programs import Value
 from satir.patients.record import Fact
 
 
-@dataclass(frozen=True, slots=True)
-class Belief:
+class Belief(Struct, frozen=True):
     value: Value
     facts: tuple[Fact, ...] = ()
     doubt: str = ""  # Why this is an assumption. Empty for proof.

@@ -76,7 +76,7 @@ class Case:
         holds = self._holds(number)
         if holds is None:
             return Status.UNKNOWN
-        if holds and any(isinstance(atom, Waived) for atom, _ in literals(formula)):
+        if holds and any(type(atom) is Waived for atom, _ in literals(formula)):
             return Status.WAIVED if evaluate(formula, number, {}) else Status.PASSED
         return Status.PASSED if holds else Status.FAILED
 

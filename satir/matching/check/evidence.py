@@ -6,12 +6,12 @@ if absent, whose time settles the atom's window. Every other belief carries a do
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import chain
 from math import isfinite
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from satir.language import implied_qualifiers, opposed_qualifiers
 from satir.logic.atoms import Has, Measure, Relation
@@ -87,8 +87,8 @@ class Evidence:
 
     def believe(self, variable: Has | Measure) -> Belief | None:
         if variable not in self._beliefs:
-            belief = self._judge(variable) if isinstance(variable, Has) else self._numbers.believe(variable)
-            if belief is None and isinstance(variable, Measure):
+            belief = self._judge(variable) if type(variable) is Has else self._numbers.believe(variable)
+            if belief is None and type(variable) is Measure:
                 belief = rank_if_unaffected(variable, self.believe, self.terminology)
             self._beliefs[variable] = self._treatments.revise(variable, belief)
         return self._beliefs[variable]

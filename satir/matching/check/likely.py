@@ -5,7 +5,9 @@ the chart is silent on does not exclude.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.logic.atoms import LEVELS, Has, Measure, Opaque
 from satir.logic.evaluate import evaluate
@@ -17,8 +19,7 @@ from satir.patients.record import Source
 from satir.trials.reading import Side
 
 
-@dataclass(frozen=True, slots=True)
-class Leaning:
+class Leaning(Struct, frozen=True):
     holds: bool
     assumed: dict[Variable, Belief]  # Those without which it would stay open.
 

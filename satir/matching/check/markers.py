@@ -1,9 +1,9 @@
 """Judges a biomarker atom by its full meaning, so that a result of one kind settles nothing of another."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from satir.language.biomarkers.meaning import ALTERATION, EXPRESSION, MUTATION, ORIGINS, POSITIVE, markers_of
 from satir.language.biomarkers.variants import CHANGE

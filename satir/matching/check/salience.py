@@ -28,15 +28,15 @@ def bind(
     beliefs: dict[Variable, Belief] = {}
     for requirement, used in zip(requirements, uses, strict=True):
         for variable, positive in used:
-            if isinstance(variable, Unread) or variable in beliefs:
+            if type(variable) is Unread or variable in beliefs:
                 continue
             if variable == HEALTHY:
                 belief = believe_healthy(requirements, evidence)
             else:
                 belief = evidence.believe(variable)
-                if isinstance(variable, Has) and variable not in wanted and (belief is None or belief.doubt):
+                if type(variable) is Has and variable not in wanted and (belief is None or belief.doubt):
                     belief = evidence.clearance(variable) or belief
-                if belief is None and positive and isinstance(variable, Has):
+                if belief is None and positive and type(variable) is Has:
                     belief = _presume(variable, requirement, evidence)
             if belief and (variable in wanted or not belief.charitable):
                 beliefs[variable] = belief
@@ -62,7 +62,7 @@ def _presumed_words(
     return {
         variable: Belief(variable.presumed, doubt="the study team would have to judge this")
         for variable, positive in (used if known else ())
-        if isinstance(variable, Unread)
+        if type(variable) is Unread
         and variable.presumed is not None
         and (barred or positive or not variable.presumed)
     }
@@ -71,7 +71,7 @@ def _presumed_words(
 def _is_only_a_sign(variable: Variable, belief: Belief, terminology: Terminology) -> bool:
     """Whether a class of diseases is met only by signs, as a blood disorder is by petechiae."""
     return (
-        isinstance(variable, Has)
+        type(variable) is Has
         and terminology.kind(variable.concept) is Kind.CONDITION
         and all(terminology.kind(fact.concept) is Kind.FINDING and not fact.listed for fact in belief.facts)
     )

@@ -1,8 +1,9 @@
 """A record's facts to those of the cancers that the patient has had besides their main one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import isfinite
+
+from msgspec.structs import replace
 
 from satir.language.cancers import seat_of
 from satir.language.qualifiers import SECOND_PRIMARY

@@ -7,10 +7,11 @@ of it is an assumption, which names the list that was searched.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
 from math import inf
+
+from msgspec import Struct
 
 from satir.language import Biomarker, Grade, Mention
 from satir.language.measures import findings_by_value
@@ -132,8 +133,7 @@ def _is_remote(fact: Fact, atom: Has) -> bool:
     return fact.historical and not dated_near and not (fact.certain and fact.certain.overlaps(NOW))
 
 
-@dataclass(frozen=True, slots=True)
-class _Gist:
+class _Gist(Struct, frozen=True):
     telling: frozenset[str]  # Stems that few criteria have.
     lists: tuple[ListKind, ...]  # Those that would name it.
 
@@ -153,11 +153,11 @@ def _gist(text: str) -> _Gist | None:
 def _named(text: str, terminology: Terminology) -> frozenset[str] | None:
     """The concepts in unread words. None if they are a test, any treatment at all, or nothing that a list holds."""
     lexemes, said = scanner_of(terminology).scan(text), set(stems(text))
-    mentions = [each for each in lexemes if isinstance(each, Mention)]
+    mentions = [each for each in lexemes if type(each) is Mention]
     treatment, unusual = (not said.isdisjoint(_stems(role)) for role in ("treatment", "unusual"))
     # Beside "inhibitor", a gene is a drug's target.
     tests = (Kind.MEASURE,) if treatment else (Kind.MEASURE, Kind.GENE)
-    if any(isinstance(each, Biomarker | Grade) for each in lexemes) or any(
+    if any(type(each) in (Biomarker, Grade) for each in lexemes) or any(
         each.kind in tests for each in mentions
     ):
         return None

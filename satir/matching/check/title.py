@@ -1,7 +1,8 @@
 """Finds what a trial's title says of its patients that this patient's record contradicts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.logic import programs
 from satir.logic.evaluate import evaluate
@@ -11,8 +12,7 @@ from satir.patients.record import Fact
 from satir.trials.reading import Requirement
 
 
-@dataclass(frozen=True, slots=True)
-class Mismatch:
+class Mismatch(Struct, frozen=True):
     premise: Requirement
     facts: tuple[Fact, ...]
 
@@ -23,7 +23,7 @@ def mismatches(premises: Sequence[Requirement], evidence: Evidence) -> Iterator[
         values: dict[Variable, Value] = {}
         facts: list[Fact] = []
         for variable, wanted in programs.uses(premise.formula, 0):
-            if isinstance(variable, Unread):
+            if type(variable) is Unread:
                 values |= {} if variable.presumed is None else {variable: variable.presumed}
             elif (
                 (belief := evidence.believe(variable)) and belief.facts and (wanted or not belief.charitable)

@@ -1,8 +1,9 @@
 """A scale that ranks one condition, to the ranks of a patient who lacks it: no heart failure, no NYHA class III."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Has, Measure, Relation
 from satir.logic.intervals import EVER, NOW, Interval

@@ -7,7 +7,8 @@ assumption in the patient's favour.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Relation
 from satir.matching.retrieve.presentations import annotated_fits, textbook_fits

@@ -1,8 +1,10 @@
 """An entry's dates as windows of days before today. A year or a month is all of its days."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.logic.intervals import EVER, NOW, Window
 from satir.patients.chart import Day

@@ -1,7 +1,8 @@
 """A tumour marker's result, or a genetic variant with its components, to biomarker facts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Status
 from satir.language.biomarkers.meaning import MUTATION

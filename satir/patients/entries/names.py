@@ -3,10 +3,12 @@
 A link is proof only if it accounts for every word that matters. Any other carries a doubt.
 """
 
+import dataclasses
 import re
 from collections.abc import Callable, Sequence, Set
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Calendar, Grade, Lexeme, Mark, Mention, Qualifier, Quantity, Scanner
 from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Relation
@@ -92,7 +94,7 @@ class Names:
     def spelled_out(self, coded: Coded) -> Coded:
         """The same, with the terminology's name for each code that came without one."""
         codes = (
-            replace(code, display=self.terminology.label(concept))
+            dataclasses.replace(code, display=self.terminology.label(concept))
             if not code.display and (concept := self._concept(code))
             else code
             for code in coded.codes

@@ -1,8 +1,9 @@
 """Problems, allergies and family history to facts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Aspect, Relation
 from satir.logic.intervals import EVER, NOW, Interval, Window

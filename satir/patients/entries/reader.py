@@ -1,8 +1,9 @@
 """A chart's coded entries to a reading for the timeline, with every window counted from today."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from satir.language import Scanner, measurement
 from satir.logic.atoms import Aspect

@@ -1,6 +1,6 @@
 """A result and its components to facts: measures, findings, tumour markers, variants or a stage."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from satir.logic.atoms import AGE, Relation
 from satir.logic.intervals import Window

@@ -1,8 +1,9 @@
 """A stage, given with a problem or as a result of its own, to the stage of one of the patient's diseases."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from satir.language import Grade
 from satir.logic.atoms import Aspect, Relation

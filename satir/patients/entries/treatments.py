@@ -1,8 +1,9 @@
 """A drug or a procedure to facts: it is planned, under way or over."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Aspect, Relation
 from satir.logic.intervals import NOW, Interval, Window

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Form, Grade, Quantity, measurement, readings
 from satir.language.comparators import bounded

@@ -5,17 +5,19 @@ A text with no such header is one undated document.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import Calendar, day_first_in, leading_date
 from satir.patients.chart import Day, Document
 from satir.resources import table
 
 _LINE = re.compile(r"[^\r\n]+")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b|\d/\d\d?/\d\d\b")
+_YEAR = re.compile(r"\d(?:(?<!\w.)\d(?<=19|20)\d\d|/\d\d?/\d\d)\b")
 _DECORATION = " \t#*_=>|-–—:,[]()"
 _PROSE = re.compile(r"[a-z]{3}[.!?](?:\s|$)")
 _RUNS_ON = re.compile(r"[,:]? ?(?![AP]M\b)[^\W\d]")
@@ -24,15 +26,13 @@ _TITLE_WORDS = 9
 _HEADER_LINES = 6
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
+class _Line(Struct, frozen=True):
     start: int
     text: str
     opens_paragraph: bool
 
 
-@dataclass(frozen=True, slots=True)
-class _Header:
+class _Header(Struct, frozen=True):
     line: int
     role: str
     wording: str

@@ -5,8 +5,9 @@ rules, their fact becomes one too. So a model can move a trial or reopen it, and
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from satir.language import Calendar, Quantity, Scanner, Time, Timing, readings
 from satir.llm import Model, Reply, Stage, concepts, locate

@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Calendar, Linker, Scanner, measurement
 from satir.logic.atoms import FEMALE, Aspect

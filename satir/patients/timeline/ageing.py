@@ -5,8 +5,10 @@ passing illness only while it is the latest. Anything else keeps its date, and i
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from math import ceil, floor, inf
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language.measures import GESTATIONAL_AGE
 from satir.logic.atoms import AGE, FEMALE, MALE, Aspect, Relation
@@ -23,8 +25,7 @@ _TERM_WEEKS = 42
 _COUNTED_IN_YEARS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Age:
+class Age(Struct, frozen=True):
     """How old a document is, and what has been written since."""
 
     days: Window

@@ -1,7 +1,8 @@
 """Tells cancers from their metastases, and picks the patient's cancer among one document's facts."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Relation
 from satir.logic.intervals import Interval

@@ -6,10 +6,11 @@ assumed. What follows by definition, such as ER-negative from triple-negative, i
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields, replace
 from functools import cache
 from math import inf
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from satir.language import implied_qualifiers
 from satir.logic.atoms import Relation
@@ -24,7 +25,7 @@ from satir.terminology import Kind, Terminology, Trait
 
 _CONFLICT = "the record both states and denies it"
 _PLACE = ("start", "end", "quote", "chief", "origin")
-_meaning = attrgetter(*(each.name for each in fields(Fact) if each.name not in _PLACE))
+_meaning = attrgetter(*(name for name in Fact.__struct_fields__ if name not in _PLACE))
 
 
 def resolve_conflicts(facts: Iterable[Fact], terminology: Terminology) -> tuple[list[Fact], list[Fact]]:

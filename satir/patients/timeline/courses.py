@@ -5,9 +5,11 @@ A course is one statement that drugs were given together. Courses whose drugs ar
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import implied_qualifiers
 from satir.logic.atoms import Aspect, Relation
@@ -27,8 +29,7 @@ _SAMPLE = 20  # Statements of a regimen that are searched for its line.
 _SLACK = 31  # Days by which two dates of one event may differ.
 
 
-@dataclass(frozen=True, slots=True)
-class Course:
+class Course(Struct, frozen=True):
     """One agent, as one statement has it. Windows count from today."""
 
     fact: Fact
@@ -61,8 +62,7 @@ class Course:
         return max(*(each or 0.0 for each in known), self.fact.possible.near)
 
 
-@dataclass(frozen=True, slots=True)
-class Regimen:
+class Regimen(Struct, frozen=True):
     """Systemic anticancer drugs that were given together, with all the statements of them or of some of them."""
 
     courses: tuple[Course, ...]

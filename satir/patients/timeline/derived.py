@@ -5,10 +5,11 @@ and is not made where the record states a value that is as recent.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import product
 from math import isfinite
+
+from msgspec.structs import replace
 
 from satir.language import measurement
 from satir.logic.atoms import AGE, FEMALE, LEVELS, MALE, Aspect, Relation

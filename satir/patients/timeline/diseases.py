@@ -1,7 +1,8 @@
 """Merges all that a chart says of each disease into facts that hold today, each with every qualifier that is sure."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language.cancers import seat_of
 from satir.language.subtypes import Subtype

@@ -4,7 +4,8 @@ Each result is wide enough to hold every usual conversion, and is as old and as 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language.measures import OTHER_TOXICITY, TOXICITY
 from satir.language.phrases import cue_words

@@ -1,7 +1,8 @@
 """How far a tumour has gone today, from all that a chart says of it: its spread, stage, course and measurability."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from satir.language import implied_qualifiers
 from satir.language.cancers import Seat
@@ -23,8 +24,7 @@ _CATEGORIES = ("T0", "T1", "T2", "T3", "T4", "N0", "N1", "N2", "N3")
 _BCLC = tuple(f"BCLC {letter}" for letter in "0ABCD")
 
 
-@dataclass(slots=True)
-class Extent:
+class Extent(Struct):
     """Each qualifier that is sure today, and the stage, with the facts that show them."""
 
     qualifiers: dict[str, Fact] = field(default_factory=dict)

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from satir.language.biomarkers.meaning import Markers, markers_of
 from satir.language.phrases import spellings

@@ -1,8 +1,9 @@
 """Builds the facts that restate a disease as it is today, from its mentions."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from math import inf, isfinite
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Aspect, Relation
 from satir.logic.intervals import NOW, Interval

@@ -1,7 +1,8 @@
 """Every age and sex that a chart gives to the one age and the one sex that hold today."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import AGE, FEMALE, MALE
 from satir.patients.record import Fact, Source, Subject

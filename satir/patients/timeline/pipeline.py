@@ -5,9 +5,10 @@ used as evidence, so that a user's corrections count.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 from itertools import islice
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Relation
 from satir.logic.intervals import Window

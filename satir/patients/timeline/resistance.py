@@ -1,7 +1,8 @@
 """A chart's diseases and drugs to the assumption that a disease resists treatment, by `resistance.tsv`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Relation
 from satir.patients.record import Fact

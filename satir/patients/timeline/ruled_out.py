@@ -4,8 +4,9 @@ Nothing is ruled out that the record says the patient has.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from satir.language.measures import read_limits
 from satir.logic.atoms import AGE, Aspect, Relation, Within

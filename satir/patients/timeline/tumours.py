@@ -1,7 +1,8 @@
 """Sorts a chart's mentions of cancer into tumours, and picks the one that the chart is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.language.cancers import Seat, seat_of
 from satir.logic.atoms import Relation
@@ -13,8 +14,7 @@ from satir.terminology import Terminology, Trait
 _LEAD = 2.5  # How many times the weight of any other tumour the main one needs, to be given what names none.
 
 
-@dataclass(frozen=True, slots=True)
-class Tumour:
+class Tumour(Struct, frozen=True):
     seat: Seat | None
     named: tuple[Fact, ...]  # The sure mentions of it by name, the latest first.
     facts: tuple[Fact, ...]  # All that may be said of it, sure or not, metastases and stages included.

@@ -4,9 +4,10 @@ Such a drug has other uses, so the terminology cannot put it in the class for ev
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Relation
 from satir.patients.record import Fact

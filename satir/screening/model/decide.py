@@ -7,8 +7,9 @@ that it does not confirm is no longer proof. Each trial is read alone, so no ver
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Literal
+
+from msgspec.structs import replace
 
 from satir.llm import Model, Stage
 from satir.llm.lists import Entries, Entry, ask_each

@@ -1,6 +1,6 @@
 """Loads what trials ask a patient to be able to do, such as to swallow tablets, and finds it in a sentence's words."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from satir.language.phrases import spellings
 from satir.resources import table
@@ -23,8 +23,7 @@ _UNABLE = frozenset(
 _ABLE = frozenset({"able", "ability", "capable", "can", "capacity", "ambulatory"})
 
 
-@dataclass(frozen=True, slots=True)
-class Ability:
+class Ability(Struct, frozen=True):
     words: frozenset[str]
     allowed: frozenset[str]
     limits: str

@@ -1,7 +1,9 @@
 """One criterion read by itself: what the criterion passes return, and the cohort passes revise."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.logic.atoms import FEMALE, MALE, Atom, Has
 from satir.logic.formulas import Formula, literals
@@ -11,8 +13,7 @@ from satir.trials.grammar.wording import Sign, Wording
 from satir.trials.reading import Requirement, Side
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(Struct, frozen=True, dict=True):
     """A requirement, with what the cohort passes need to know of its wording and place."""
 
     requirement: Requirement

@@ -38,19 +38,19 @@ def measure_of(term: Term) -> str | None:
     if term.cue is Cue.AGE:
         return term.value or AGE
     lexeme = term.lexeme
-    if term.cue is Cue.HEAD and isinstance(lexeme, Mention) and lexeme.kind is Kind.MEASURE:
+    if term.cue is Cue.HEAD and type(lexeme) is Mention and lexeme.kind is Kind.MEASURE:
         return lexeme.concept
     return None
 
 
 def scale_of(term: Term) -> str | None:
     """The scale on which a term gives a rank, as "ECOG 0-1" does."""
-    return (term.lexeme.concept or None) if isinstance(term.lexeme, Grade) else None
+    return (term.lexeme.concept or None) if type(term.lexeme) is Grade else None
 
 
 def fits(term: Term, concept: str) -> bool:
     """Whether the term is a number that could be a value of the measure."""
-    if not isinstance(number := term.lexeme, Quantity):
+    if type(number := term.lexeme) is not Quantity:
         return False
     read = readings(measured_in(concept, number.unit), number)
     return bool(read.intervals) and not read.doubt

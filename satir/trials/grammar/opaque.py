@@ -19,25 +19,25 @@ def either_reading(strict: Formula, loose: Formula, words: str, presumed: bool |
 
 def can_settle(formula: Formula, value: bool) -> bool:
     """Whether facts could give the formula this value, whatever its opaque atoms are."""
-    if isinstance(formula, Not):
+    if type(formula) is Not:
         return can_settle(formula.part, not value)
-    if isinstance(formula, AtLeast):
+    if type(formula) is AtLeast:
         settled = sum(can_settle(part, value) for part in formula.parts)
         return settled >= (formula.count if value else len(formula.parts) - formula.count + 1)
-    return not isinstance(formula, Opaque)
+    return type(formula) is not Opaque
 
 
 def merge_opaque(formula: Formula) -> Formula:
     """Merge the opaque parts of each conjunction or disjunction, so that people are asked one question."""
-    if isinstance(formula, Not):
+    if type(formula) is Not:
         return negate(merge_opaque(formula.part))
-    if not isinstance(formula, AtLeast):
+    if type(formula) is not AtLeast:
         return formula
-    if any(isinstance(part, AtLeast | Not) for part in formula.parts):
+    if any(type(part) in (AtLeast, Not) for part in formula.parts):
         formula = at_least(formula.count, map(merge_opaque, formula.parts))
-    if not isinstance(formula, AtLeast) or 1 < formula.count < len(formula.parts):
+    if type(formula) is not AtLeast or 1 < formula.count < len(formula.parts):
         return formula
-    unread = [part for part in formula.parts if isinstance(part, Opaque)]
+    unread = [part for part in formula.parts if type(part) is Opaque]
     texts = [part.text for part in unread]
     presumed = {part.presumed for part in unread}
     if len(texts) < 2:
@@ -46,7 +46,7 @@ def merge_opaque(formula: Formula) -> Formula:
     if len(texts) < 10:
         texts = [text for text in texts if not any(text != other and text in other for other in texts)]
     return join(
-        *(part for part in formula.parts if not isinstance(part, Opaque)),
+        *(part for part in formula.parts if type(part) is not Opaque),
         Opaque(word.join(texts), presumed.pop() if len(presumed) == 1 else None),
     )
 
@@ -58,6 +58,6 @@ def with_way_out(formula: Formula, words: str, demanded: bool) -> Formula:
 
 def is_formal(formula: Formula) -> bool:
     """Whether the formula has an atom that is neither opaque nor waived."""
-    if isinstance(formula, AtLeast):
+    if type(formula) is AtLeast:
         return any(map(is_formal, formula.parts))
-    return is_formal(formula.part) if isinstance(formula, Not) else not isinstance(formula, Opaque | Waived)
+    return is_formal(formula.part) if type(formula) is Not else type(formula) not in (Opaque, Waived)

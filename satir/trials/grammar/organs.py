@@ -1,6 +1,6 @@
 """Loads the organs whose function trials ask for, each with its names and its usual limits."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from satir.language.measures import read_limits
 from satir.language.phrases import spellings
@@ -8,8 +8,7 @@ from satir.logic.formulas import Formula, all_of, any_of
 from satir.resources import table
 
 
-@dataclass(frozen=True, slots=True)
-class Organ:
+class Organ(Struct, frozen=True):
     words: frozenset[str]
     measures: frozenset[str]
     adequate: Formula

@@ -1,8 +1,9 @@
 """The default trial reader: a trial in, its cohorts and targets out. It needs no model and no network."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Linker, Scanner, defined_abbreviations
 from satir.language.senses import acronyms_of
@@ -36,7 +37,7 @@ class GrammarReader:
             for requirement in cohort.requirements
             if requirement.stated and cohort.role is Role.PATIENTS
             for atom, helps in literals(requirement.formula)
-            if helps and isinstance(atom, Has) and atom.relation is Relation.FINDING
+            if helps and type(atom) is Has and atom.relation is Relation.FINDING
             if atom.concept not in (FEMALE, MALE)
         )
         return Reading(found, self._target_finder.targets(trial, required))

@@ -1,8 +1,9 @@
 """Reads from a criterion's text the few signs that the cohort passes need, so that they never search text."""
 
 import re
-from dataclasses import dataclass
 from enum import Flag, auto
+
+from msgspec import Struct
 
 from satir.logic.atoms import Opaque
 from satir.logic.formulas import literals
@@ -38,8 +39,7 @@ class Sign(Flag):
     REFERS_BACK = auto()  # It goes on from the sentence before: "These include".
 
 
-@dataclass(frozen=True, slots=True)
-class Wording:
+class Wording(Struct, frozen=True):
     signs: Sign
     group: (
         str  # The lead-in over its list, if that names a group: "Patients with asthma:". Only ever compared.
@@ -55,7 +55,7 @@ class Wording:
 def read_wording(requirement: Requirement, item: Item, study: Study) -> Wording:
     text, lower = requirement.text, requirement.text.lower()
     words = {word.strip(",.:;()") for word in lower.replace("/", " ").split()}
-    unread = [(a.text.lower(), helps) for a, helps in literals(requirement.formula) if isinstance(a, Opaque)]
+    unread = [(a.text.lower(), helps) for a, helps in literals(requirement.formula) if type(a) is Opaque]
     shown = {
         Sign.MEN: words & WORDS["men"],
         Sign.WOMEN: words & WORDS["women"],

@@ -1,7 +1,9 @@
 """Asks the model for the formulas of a trial's requirements, several to a call, and keeps those that are verified."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from satir.llm import Model, Stage
 from satir.llm.lists import Entries, ask_each

@@ -5,9 +5,10 @@ none to the other side.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import reduce
 from operator import or_
+
+from msgspec.structs import replace
 
 from satir.llm import Model, Reply, Stage, locate
 from satir.logic.formulas import all_of

@@ -1,7 +1,8 @@
 """Asks the model which concepts are salient and what the trial targets. The answers affect ranking only."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.llm import Model, Reply, Stage, locate
 from satir.llm.lists import Entries, Entry, ask_each

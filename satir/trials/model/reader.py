@@ -5,9 +5,10 @@ broader exclusions whichever reader made them.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from satir.language import Scanner
 from satir.llm import Model, Usage, concepts

@@ -22,7 +22,7 @@ class Treatments:
 
     def revise(self, variable: Has | Measure, stated: Belief | None) -> Belief | None:
         history = self._history
-        if isinstance(variable, Measure):
+        if type(variable) is Measure:
             lasting = (
                 variable.aspect is Aspect.DURATION and history.terminology.kind(variable.concept) is Kind.DRUG
             )

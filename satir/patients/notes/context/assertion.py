@@ -9,16 +9,26 @@ nothing, and what follows a name may take it back.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Form, Grade, Mark, Mention, Quantity, Time, Word
 from satir.language.phrases import cue_words
 from satir.language.senses import CUES
 from satir.patients.doubts import MENTIONED, UNREALISED
 from satir.patients.notes.context.cues import TREATMENTS, Piece, Sense
-from satir.patients.notes.context.frames import Standing, frame_at, is_generalised, is_mistaken, lists_harms
+from satir.patients.notes.context.frames import (
+    FRAMING,
+    Standing,
+    frame_at,
+    is_generalised,
+    is_mistaken,
+    lists_harms,
+)
 from satir.patients.notes.context.openings import (
     NOT_OWN,
+    PERSONS,
     has_other_subject,
     is_person,
     is_unknown,
@@ -52,6 +62,17 @@ _OPENINGS = frozenset(
         *(Sense.ABSENT, Sense.NEGATIVE, Sense.UNCERTAIN, Sense.DOUBTED),
     }
 )
+_INCLUDING = ("include", "includes", "included", "including")
+# Each word that `_step` or `standings` tests for, other than by its senses.
+_NOTABLE = FRAMING.union(
+    PERSONS,
+    _INCLUDING,
+    ("you", "w", "a", "an"),
+    *(_WORDS[role] for role in ("closes", "having", "asserts", "discussed")),
+)
+_JOINING = frozenset({Sense.AND, Sense.OR})
+_LINKING = frozenset({Sense.LINK, Sense.OF})
+_CARRYING = _WORDS["carries"] | _WORDS["asserts"]
 _PRESUPPOSING = ("after", "during", "since", "following")
 _NAMES = (*TREATMENTS, Kind.CONDITION, Kind.FINDING, Kind.ORGANISM)
 _POSSESSIVES = ("his", "her")
@@ -59,8 +80,7 @@ _MOST_UNKNOWN = 4  # Adjectives in a row that the dictionary lacks.
 _REACH = 10
 
 
-@dataclass(slots=True)
-class _Chain:
+class _Chain(Struct):
     """The state of the walk along a sentence."""
 
     open: bool = True
@@ -84,8 +104,9 @@ def with_standings(
     found = standings(pieces, listed)
     for index in retracted(pieces, following):
         found[index] = Standing.UNREALISED if found[index] in _STANDING else found[index]
+    asserted = Standing.ASSERTED
     return [
-        polarity if standing is Standing.ASSERTED else _weakened(polarity, standing)
+        polarity if standing is asserted else _weakened(polarity, standing)
         for polarity, standing in zip(polarised, found, strict=True)
     ]
 
@@ -120,6 +141,15 @@ def standings(pieces: Sequence[Piece], listed: bool) -> list[Standing]:
     found: list[Standing] = []
     chain, outer = _Chain(), list[_Chain]()
     for index, piece in enumerate(pieces):
+        if (
+            type(piece.lexeme) is Word
+            and len(piece.words) == 1
+            and not (piece.target or piece.ahead or piece.back or piece.word in _NOTABLE)
+        ):
+            # Half of all pieces are words that no table has.
+            _pass_unknown(chain, pieces, index, listed)
+            found.append(chain.frame or Standing.ASSERTED)
+            continue
         if piece.word in ("(", "["):
             outer.append(replace(chain))
             chain.unknown = 0
@@ -127,7 +157,7 @@ def standings(pieces: Sequence[Piece], listed: bool) -> list[Standing]:
             chain = outer.pop()
         elif not piece.target:
             _step(chain, pieces, index, found, listed)
-        elif index and pieces[index - 1].word in ("he", "she") and isinstance(piece.lexeme, Mention):
+        elif index and pieces[index - 1].word in ("he", "she") and type(piece.lexeme) is Mention:
             chain.begin(
                 piece.word.endswith(("s", "d")) or len(piece.words) > 1
             )  # It is the verb: "she smokes".
@@ -147,7 +177,7 @@ def _standing(chain: _Chain, pieces: Sequence[Piece], index: int, listed: bool) 
     piece = pieces[index]
     if is_mistaken(pieces, index):
         return Standing.MISTAKEN
-    measured = piece.kind is Kind.MEASURE or isinstance(piece.lexeme, Grade)
+    measured = piece.kind is Kind.MEASURE or type(piece.lexeme) is Grade
     if piece.kind in _NAMES and chain.frame in (None, Standing.MENTIONED):
         if is_taken_back(pieces, index):
             return Standing.WITHDRAWN
@@ -161,7 +191,7 @@ def _standing(chain: _Chain, pieces: Sequence[Piece], index: int, listed: bool) 
         return Standing.ASSERTED  # Its value is the construction.
     if chain.bare and is_generalised(pieces, index):
         return Standing.DISCUSSED
-    if isinstance(piece.lexeme, Biomarker) and chain.verbless and not chain.open:
+    if type(piece.lexeme) is Biomarker and chain.verbless and not chain.open:
         return Standing.ASSERTED if len(piece.words) > 1 else Standing.MENTIONED  # It has its own result.
     if (chain.planning and piece.kind is Kind.CONDITION) or (chain.bare and is_gainsaid(pieces, index)):
         return Standing.MENTIONED
@@ -211,7 +241,7 @@ def _carry(
 ) -> None:
     """Take the chain across a word that opens no clause."""
     piece, before = pieces[index], pieces[index - 1] if index else None
-    if piece.word in ("include", "includes", "included", "including"):
+    if piece.word in _INCLUDING:
         chain.begin(_lists_own(pieces, index, found))
     elif piece.word == ":":
         chain.begin(listed or labels_own(pieces, index), bare=True)
@@ -219,30 +249,34 @@ def _carry(
             chain.frame = chain.frame or Standing.MENTIONED
     elif _may_be_minus(pieces, index):
         chain.open = False
-    elif piece.word in (",", "+", "-") or piece.ahead & {Sense.AND, Sense.OR}:
+    elif piece.word in (",", "+", "-") or piece.ahead & _JOINING:
         chain.open, chain.unknown = chain.listing or (chain.open and piece.word != ","), 0
     elif is_person(piece):
         chain.begin(True)
-    elif piece.ahead & {Sense.LINK, Sense.OF} or piece.word in ("w", "w /"):
+    elif piece.ahead & _LINKING or piece.word in ("w", "w /"):
         chain.open, chain.unknown = before is not None and _links(chain, piece, before, found[-1]), 0
     elif piece.word in ("a", "an") or Sense.DETERMINER in piece.ahead:
         chain.open &= not chain.unknown  # The unknown word before an article is a verb.
-    elif isinstance(piece.lexeme, Word) and not piece.ahead and not piece.word.endswith("ly"):
-        chain.unknown += 1
-        infinitive = before is not None and before.word == "to" and not chain.named
-        if (infinitive or (chain.verbless and not listed)) and may_be_verb(pieces, index):
-            # It may be a verb, and the whole list its object: "check HIV, hepatitis B".
-            chain.open, chain.listing = False, chain.listing and chain.named
+    elif type(piece.lexeme) is Word and not piece.ahead:
+        _pass_unknown(chain, pieces, index, listed)
+
+
+def _pass_unknown(chain: _Chain, pieces: Sequence[Piece], index: int, listed: bool) -> None:
+    if pieces[index].word.endswith("ly"):
+        return
+    chain.unknown += 1
+    infinitive = index > 0 and pieces[index - 1].word == "to" and not chain.named
+    if (infinitive or (chain.verbless and not listed)) and may_be_verb(pieces, index):
+        # It may be a verb, and the whole list its object: "check HIV, hepatitis B".
+        chain.open, chain.listing = False, chain.listing and chain.named
 
 
 def _is_one_of_two(pieces: Sequence[Piece], index: int) -> bool:
     """ "Gout or pseudogout" proves neither."""
-    return pieces[index].kind in (*TREATMENTS, Kind.CONDITION) and any(
-        0 <= index + 2 * step < len(pieces)
-        and pieces[index + step].word == "or"
-        and pieces[index + 2 * step].kind is pieces[index].kind
-        for step in (-1, 1)
-    )
+    kind = pieces[index].kind
+    before = index > 1 and pieces[index - 1].word == "or" and pieces[index - 2].kind is kind
+    after = index + 2 < len(pieces) and pieces[index + 1].word == "or" and pieces[index + 2].kind is kind
+    return (before or after) and (kind in TREATMENTS or kind is Kind.CONDITION)
 
 
 def _is_a_purpose(pieces: Sequence[Piece], index: int) -> bool:
@@ -251,15 +285,15 @@ def _is_a_purpose(pieces: Sequence[Piece], index: int) -> bool:
 
 
 def _is_approximation(pieces: Sequence[Piece], index: int) -> bool:
-    return index + 1 < len(pieces) and isinstance(pieces[index + 1].lexeme, Quantity | Time)
+    return index + 1 < len(pieces) and type(pieces[index + 1].lexeme) in (Quantity, Time)
 
 
 def _has_one_value(pieces: Sequence[Piece], index: int) -> bool:
     """A result is one number. A limit or a range, in a discussion, is somebody's rule."""
-    if isinstance(grade := pieces[index].lexeme, Grade):
+    if type(grade := pieces[index].lexeme) is Grade:
         return grade.interval.low == grade.interval.high
     values = (piece.lexeme for piece in pieces[index + 1 : index + 4])
-    return next((each.form is Form.VALUE for each in values if isinstance(each, Quantity)), False)
+    return next((each.form is Form.VALUE for each in values if type(each) is Quantity), False)
 
 
 def _may_be_minus(pieces: Sequence[Piece], index: int) -> bool:
@@ -279,7 +313,7 @@ def _links(chain: _Chain, link: Piece, before: Piece, standing: Standing) -> boo
         return True
     if before.target:
         return standing is Standing.ASSERTED or (chain.open and before.kind in TREATMENTS)
-    return chain.listing and (not is_unknown(before) or before.word in _WORDS["carries"] | _WORDS["asserts"])
+    return chain.listing and (not is_unknown(before) or before.word in _CARRYING)
 
 
 def _lists_own(pieces: Sequence[Piece], index: int, found: Sequence[Standing]) -> bool:
@@ -296,7 +330,7 @@ def _is_possessed(pieces: Sequence[Piece], index: int) -> bool:
     for piece in reversed(pieces[max(0, index - _REACH // 2) : index]):
         if piece.word in _POSSESSIVES:
             return pieces[index].kind is Kind.CONDITION and not _modifies(pieces, index)
-        if piece.ahead or isinstance(piece.lexeme, Mark | Word):
+        if piece.ahead or type(piece.lexeme) in (Mark, Word):
             break
     return False
 
@@ -310,7 +344,7 @@ def _modifies(pieces: Sequence[Piece], index: int) -> bool:
             return False
         if rest and rest[0].lexeme and rest[0].lexeme.text.isupper() and is_unknown(rest[0]):
             return piece.kind is Kind.CONDITION and len(rest[0].word) > 2  # A score: "MPN-SAF".
-    if not rest or not isinstance(rest[0].lexeme, Word) or rest[0].ahead or rest[0].back:
+    if not rest or type(rest[0].lexeme) is not Word or rest[0].ahead or rest[0].back:
         return False
     word = rest[0].word
     inflected = word.endswith(("ed", "ing", "ly", "al", "ic", "ive", "ous")) or not word.isalpha()
@@ -333,7 +367,7 @@ def _discuss_behind(pieces: Sequence[Piece], index: int, found: list[Standing]) 
         piece = pieces[other]
         if piece.word in (":", "-") or piece.ahead & {Sense.STOP, Sense.CLAUSE} or is_person(piece):
             return
-        if piece.word in _WORDS["warns"] | _WORDS["harms"]:
+        if piece.word in _WORDS["warns"] or piece.word in _WORDS["harms"]:
             frame = Standing.FEARED
         elif piece.target and not _is_possessed(pieces, other):
             found[other] = frame

@@ -1,11 +1,12 @@
 """A sentence's lexemes to pieces: each cue phrase becomes one piece, marked with its senses and their direction."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from enum import StrEnum, auto
+from collections.abc import Sequence
+from enum import auto
 from functools import cache
 from itertools import pairwise
 from math import inf
+
+from msgspec import Struct
 
 from satir.language import (
     Biomarker,
@@ -13,6 +14,7 @@ from satir.language import (
     Lexeme,
     Mark,
     Mention,
+    Phrase,
     PhraseTable,
     Qualifier,
     Quantity,
@@ -23,10 +25,11 @@ from satir.language.phrases import spellings
 from satir.logic.intervals import Window
 from satir.patients.notes.words import words
 from satir.resources import table
+from satir.symbols import Symbol
 from satir.terminology import Kind, Terminology
 
 
-class Sense(StrEnum):
+class Sense(Symbol):
     """What a cue can mean."""
 
     ABSENT = auto()
@@ -90,14 +93,15 @@ class Sense(StrEnum):
 Senses = frozenset[Sense]
 NONE: Senses = frozenset()
 TREATMENTS = (Kind.DRUG, Kind.PROCEDURE)
+_ANATOMY = Kind.ANATOMY
+_RATED = (Biomarker, Grade)
 _RESULTS = frozenset({Sense.NEGATIVE, Sense.AFFIRMED})
 _BREAKS = frozenset({Sense.AND, Sense.OR, Sense.STOP, Sense.CLAUSE})
 _EARLIER = Window(1.0, inf)
 _REACH = 10
 
 
-@dataclass(slots=True)
-class Piece:
+class Piece(Struct):
     """A lexeme, a cue, or both. Offsets are into the note."""
 
     start: int
@@ -127,8 +131,7 @@ class Piece:
         return self.word in (",", "(", ")", ":", ".") or not self.ahead.isdisjoint(_BREAKS)
 
 
-@dataclass(frozen=True, slots=True)
-class _Entry:
+class _Entry(Struct, frozen=True):
     looks: dict[str, Senses]
     names: str = ""
     unless: frozenset[str] = frozenset()
@@ -152,50 +155,66 @@ def _entries() -> PhraseTable[_Entry]:
 
 def pieces_of(lexemes: Sequence[Lexeme], terminology: Terminology) -> list[Piece]:
     """Find the cues among a sentence's lexemes, and settle which way each looks."""
-    found = list(_cut(lexemes, terminology))
-    pieces = [piece for piece, _ in found]
-    for index, (_, entry) in enumerate(found):
-        if entry:
-            _aim(pieces, index, entry.looks)
+    pieces, cues = _cut(lexemes, terminology)
+    for index, entry in cues:
+        _aim(pieces, index, entry.looks)
+    therapies = words("treatment")
     for before, piece in pairwise(pieces):
-        if before.kind in TREATMENTS and piece.word in words("treatment"):
+        if piece.word in therapies and before.kind in TREATMENTS:
             # "Statin therapy" names one thing.
-            before.own, piece.target, piece.kind, piece.ahead = (
-                before.own | piece.own,
-                False,
-                None,
-                frozenset({Sense.FILLER}),
-            )
+            before.own |= piece.own
+            piece.target, piece.kind, piece.ahead = False, None, frozenset({Sense.FILLER})
         if piece.cue and piece.cue.word == "non" and len(piece.words) > 1:
             # "Non-bloody diarrhea" is diarrhea.
             piece.name(" ".join(piece.words[1:]), NONE, terminology)
     return pieces
 
 
-def _cut(lexemes: Sequence[Lexeme], terminology: Terminology) -> Iterator[tuple[Piece, _Entry | None]]:
-    entries, index = _entries(), 0
-    spoken = {word for lexeme in lexemes for word in lexeme.words}
-    while index < len(lexemes):
-        first = lexemes[index]
-        phrase = entries.at(lexemes, index)
-        if phrase and phrase.value.after and not _follows(lexemes, index, phrase.value.after):
-            phrase = None
-        if phrase is None or (phrase.stop == index + 1 and _outranks_cue(first, phrase.value)):
-            kind = first.kind if isinstance(first, Mention) else None
-            target = kind not in (None, Kind.ANATOMY) or isinstance(first, Biomarker | Grade)
-            yield Piece(first.start, first.end, first.word, first.words, first, kind, target), None
-            index += 1
+def _cut(lexemes: Sequence[Lexeme], terminology: Terminology) -> tuple[list[Piece], list[tuple[int, _Entry]]]:
+    """The pieces, and the place and entry of each that is a cue."""
+    entries, free = _entries(), 0
+    pieces: list[Piece] = []
+    cues = []
+    for index, first in enumerate(lexemes):
+        if index < free:
             continue
-        spelt = tuple(word for lexeme in lexemes[index : phrase.stop] for word in lexeme.words)
-        whole = phrase.stop == index + 1 or Sense.USING in phrase.value.looks.get("ahead", NONE)
-        kept = first if whole and isinstance(first, Qualifier | Mark) else None
-        piece = Piece(first.start, lexemes[phrase.stop - 1].end, " ".join(spelt), spelt, kept)
-        if Sense.THEN in phrase.value.looks.get("ahead", NONE):
-            piece.lexeme = Time(piece.start, piece.end, piece.word, spelt, Timing.AT, _EARLIER)
-        if phrase.value.names and phrase.value.unless.isdisjoint(spoken):
-            piece.name(phrase.value.names, phrase.value.looks["own"], terminology)
-        yield piece, phrase.value
-        index = phrase.stop
+        spelt = first.words
+        phrase = entries.at(lexemes, index) if spelt[0] in entries.openers else None
+        if phrase and _is_a_cue(lexemes, phrase):
+            cues.append((len(pieces), phrase.value))
+            pieces.append(_cue(lexemes, phrase, terminology))
+            free = phrase.stop
+        elif type(first) is Mention:
+            target = first.kind is not _ANATOMY
+            pieces.append(Piece(first.start, first.end, " ".join(spelt), spelt, first, first.kind, target))
+        else:
+            pieces.append(
+                Piece(first.start, first.end, " ".join(spelt), spelt, first, None, type(first) in _RATED)
+            )
+    return pieces, cues
+
+
+def _is_a_cue(lexemes: Sequence[Lexeme], phrase: Phrase[_Entry]) -> bool:
+    if phrase.value.after and not _follows(lexemes, phrase.first, phrase.value.after):
+        return False
+    return phrase.stop > phrase.first + 1 or not _outranks_cue(lexemes[phrase.first], phrase.value)
+
+
+def _cue(lexemes: Sequence[Lexeme], phrase: Phrase[_Entry], terminology: Terminology) -> Piece:
+    first, entry = lexemes[phrase.first], phrase.value
+    spelt, ahead = first.words, entry.looks.get("ahead", NONE)
+    for index in range(phrase.first + 1, phrase.stop):
+        spelt += lexemes[index].words
+    whole = phrase.stop == phrase.first + 1 or Sense.USING in ahead
+    kept = first if whole and type(first) in (Qualifier, Mark) else None
+    piece = Piece(first.start, lexemes[phrase.stop - 1].end, " ".join(spelt), spelt, kept)
+    if Sense.THEN in ahead:
+        piece.lexeme = Time(piece.start, piece.end, piece.word, spelt, Timing.AT, _EARLIER)
+    if entry.names and not (
+        entry.unless and any(not entry.unless.isdisjoint(each.words) for each in lexemes)
+    ):
+        piece.name(entry.names, entry.looks["own"], terminology)
+    return piece
 
 
 def _follows(lexemes: Sequence[Lexeme], index: int, earlier: frozenset[str]) -> bool:
@@ -204,9 +223,9 @@ def _follows(lexemes: Sequence[Lexeme], index: int, earlier: frozenset[str]) -> 
 
 
 def _outranks_cue(lexeme: Lexeme, entry: _Entry) -> bool:
-    if isinstance(lexeme, Mention):
+    if type(lexeme) is Mention:
         return lexeme.kind in (Kind.MEASURE, Kind.GENE) and not lexeme.text.islower() and not entry.names
-    return isinstance(lexeme, Time | Quantity | Grade | Biomarker)
+    return type(lexeme) in (Time, Quantity, Grade, Biomarker)
 
 
 def _aim(pieces: list[Piece], index: int, looks: dict[str, Senses]) -> None:
@@ -247,7 +266,7 @@ def _is_answer(pieces: Sequence[Piece], index: int) -> bool:
     if index == 0:
         return False
     after = pieces[index + 1] if index + 1 < len(pieces) else None
-    closed = after is None or after.word in (",", ".", ";", "(", ")") or isinstance(after.lexeme, Time)
+    closed = after is None or after.word in (",", ".", ";", "(", ")") or type(after.lexeme) is Time
     before = pieces[index - 1]
     in_column = before.target and pieces[index].start - before.end > 1
     return closed and (before.word in (":", "-", "?", "=") or in_column)
@@ -264,10 +283,10 @@ def _looks_back(pieces: Sequence[Piece], index: int, senses: Senses) -> bool:
     after = pieces[index + 1] if index + 1 < len(pieces) else None
     if after is None:
         return True
-    if after.target or isinstance(after.lexeme, Qualifier) or after.word in ("a", "an", "the", "his", "her"):
+    if after.target or type(after.lexeme) is Qualifier or after.word in ("a", "an", "the", "his", "her"):
         passive = Sense.COPULA in before.ahead and index > 1 and pieces[index - 2].target
         return passive and senses.isdisjoint({Sense.UNCERTAIN, Sense.ONSET, Sense.VERBAL})
-    if after.word in (",", ".", ";", ")", "(", "and", "but") or isinstance(after.lexeme, Time):
+    if after.word in (",", ".", ";", ")", "(", "and", "but") or type(after.lexeme) is Time:
         return True
     # "MI was excluded with troponins", "pneumonitis resolved with steroids".
     if after.word == "with" and senses & {Sense.ABSENT, Sense.CLEARED}:
@@ -293,9 +312,9 @@ def _neighbour(pieces: Sequence[Piece], index: int, step: int) -> Piece | None:
         if not 0 <= other < len(pieces):
             break
         piece = pieces[other]
-        if piece.target and not isinstance(piece.lexeme, Grade):
+        if piece.target and type(piece.lexeme) is not Grade:
             return piece
-        describes = isinstance(piece.lexeme, Qualifier | Grade) or piece.kind is Kind.ANATOMY
+        describes = type(piece.lexeme) in (Qualifier, Grade) or piece.kind is Kind.ANATOMY
         if not (
             piece.word == "-" or (step > 0 and (describes or piece.word in ("a", "an", "the", "his", "her")))
         ):

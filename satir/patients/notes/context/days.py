@@ -15,9 +15,9 @@ def date_days(pieces: Sequence[Piece], calendar: Calendar) -> None:
     """The day is the last one of that month and number. Elsewhere "3/10" is more often a score."""
     for index, piece in enumerate(pieces):
         written = piece.lexeme
-        if isinstance(written, Time) and written.window == EVER and written.timing is Timing.AT:
+        if type(written) is Time and written.window == EVER and written.timing is Timing.AT:
             day = written.text.removeprefix("on ")
-        elif isinstance(written, Quantity) and written.second and not written.unit:
+        elif type(written) is Quantity and written.second and not written.unit:
             day = written.text if _is_dating(pieces, index) else ""
         else:
             continue
@@ -34,5 +34,5 @@ def _is_dating(pieces: Sequence[Piece], index: int) -> bool:
     if index < 2:
         return False
     value = pieces[index - 2].lexeme
-    plain = isinstance(value, Quantity) and value.second is None
+    plain = type(value) is Quantity and value.second is None
     return before == "on" or (before == "(" and after == ")" and plain)

@@ -1,16 +1,17 @@
 """A sentence to the words that keep its names from being asserted: talk, warnings, orders and general truths."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import auto
 from functools import cache
 from itertools import pairwise
 
 from satir.language.phrases import cue_words, spellings
 from satir.patients.notes.context.cues import TREATMENTS, Piece, Sense
 from satir.resources import table
+from satir.symbols import Symbol
 
 
-class Standing(Enum):
+class Standing(Symbol):
     ASSERTED = auto()
     MENTIONED = auto()  # No construction was recognised. It is probably so, and is no proof.
     DISCUSSED = auto()  # A topic of talk, or a choice.
@@ -21,12 +22,21 @@ class Standing(Enum):
 
 
 _WORDS = cue_words("note-constructions")
+_JOINTS = frozenset({",", "and", "or", "even"})
 _REACH = 10
+
+
+# A single word that gives a frame is one of these, or opens a clause.
+FRAMING = frozenset(
+    wording.split()[0] for role in ("warns", "harms", "discusses", "orders") for wording in _WORDS[role]
+) | {"have", "do", "did", "are", "were", "had", "what", "donor", "nothing", "almost", "nearly"}
 
 
 def frame_at(pieces: Sequence[Piece], index: int) -> Standing | None:
     """The standing that a word gives to the rest of its clause, if it gives one."""
     piece = pieces[index]
+    if len(piece.words) == 1 and piece.word not in FRAMING and Sense.CLAUSE not in piece.ahead:
+        return None
     said = {piece.word, piece.word.replace(" ", ""), piece.words[0]}
     following = pieces[index + 1].word if index + 1 < len(pieces) else ""
     if found := _mood(pieces, index, following):
@@ -81,10 +91,9 @@ def _mood(pieces: Sequence[Piece], index: int, following: str) -> Standing | Non
 
 def lists_harms(pieces: Sequence[Piece]) -> bool:
     """Whether the sentence lists what a living patient cannot have had, and so is a consent's list of risks."""
-    return any(
-        joint.word in (",", "and", "or", "even") and piece.word in _WORDS["worst"]
-        for joint, piece in pairwise(pieces)
-    )
+    worst = _WORDS["worst"]
+    joints = [joint.word for joint, piece in pairwise(pieces) if piece.word in worst]
+    return not _JOINTS.isdisjoint(joints)
 
 
 def is_generalised(pieces: Sequence[Piece], index: int) -> bool:
@@ -103,6 +112,9 @@ def is_generalised(pieces: Sequence[Piece], index: int) -> bool:
 
 def is_mistaken(pieces: Sequence[Piece], index: int) -> bool:
     piece = pieces[index]
+    written = piece.lexeme.text if piece.lexeme else ""
+    if not written[:1].isupper() and piece.word not in _lookalikes():
+        return False
     near = [each for each in pieces[max(0, index - 3) : index] if each.word not in (".", "-")]
     after = [each for each in pieces[index + 1 : index + 3] if each.word not in (",", "-")]
     before, following = near[-1].words[-1] if near else "", after[0].words[0] if after else ""
@@ -111,7 +123,6 @@ def is_mistaken(pieces: Sequence[Piece], index: int) -> bool:
         "*" in senses[0] or before in senses[0] or following in senses[1]
     ):
         return True
-    written = piece.lexeme.text if piece.lexeme else ""
     titled = near and near[-1].lexeme and near[-1].lexeme.text.istitle() and before in _WORDS["title"]
     return written[:1].isupper() and bool(
         titled or (following in _WORDS["namesake"] and len(piece.words) == 1)

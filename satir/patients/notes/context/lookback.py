@@ -23,7 +23,7 @@ def behind(pieces: Sequence[Piece], cue: int) -> Iterator[tuple[int, bool]]:
             )
             if slash or (plural and piece.word == ","):
                 joined = True
-            elif piece.target or piece.ahead or piece.back or isinstance(piece.lexeme, Mark):
+            elif piece.target or piece.ahead or piece.back or type(piece.lexeme) is Mark:
                 return
         elif (
             piece.ahead & {Sense.STOP, Sense.CLAUSE, Sense.AND}
@@ -33,7 +33,7 @@ def behind(pieces: Sequence[Piece], cue: int) -> Iterator[tuple[int, bool]]:
             return
         else:
             plural |= piece.word in ("are", "were", "have", "have been", "both", "all")
-            exact &= bool(piece.ahead & TRANSPARENT) or isinstance(piece.lexeme, Mark | Time)
+            exact &= bool(piece.ahead & TRANSPARENT) or type(piece.lexeme) in (Mark, Time)
 
 
 def _closed(pieces: Sequence[Piece], cue: int) -> bool:
@@ -42,13 +42,13 @@ def _closed(pieces: Sequence[Piece], cue: int) -> bool:
     return (
         after is None
         or after.separates
-        or isinstance(after.lexeme, Time)
+        or type(after.lexeme) is Time
         or bool(after.ahead & {Sense.LINK, Sense.DONE})
     )
 
 
 def _unmodified(pieces: Sequence[Piece], index: int) -> bool:
     before = pieces[index - 1] if index else None
-    if before is None or before.separates or isinstance(before.lexeme, Qualifier | Mark):
+    if before is None or before.separates or type(before.lexeme) in (Qualifier, Mark):
         return True
     return bool(before.ahead & (TRANSPARENT | {Sense.VERB}) or before.back) and Sense.OF not in before.ahead

@@ -12,6 +12,7 @@ from satir.patients.notes.words import words
 
 _WORDS = cue_words("note-constructions")
 NOT_OWN = _WORDS["foreign"] | _WORDS["unowned"]
+PERSONS = frozenset(word for word in words("female") | words("male") if len(word) > 2)
 _RECORDING = _WORDS["labels"] | _WORDS["owns"] | _WORDS["carries"] | _WORDS["asserts"]
 _ENDINGS = (
     "al",
@@ -36,7 +37,7 @@ _REACH = 12
 
 def is_unknown(piece: Piece) -> bool:
     """Whether it is a word that neither the terminology nor a cue table has."""
-    return isinstance(piece.lexeme, Word) and not (piece.target or piece.ahead or piece.back)
+    return type(piece.lexeme) is Word and not (piece.target or piece.ahead or piece.back)
 
 
 def is_unread(pieces: Sequence[Piece], index: int) -> bool:
@@ -66,8 +67,8 @@ def may_be_verb(pieces: Sequence[Piece], index: int) -> bool:
 
 
 def is_person(piece: Piece) -> bool:
-    aged = isinstance(piece.lexeme, Quantity) and (piece.lexeme.age or piece.lexeme.unit in ("m", "°F"))
-    return aged or (len(piece.word) > 2 and piece.word in words("female") | words("male"))
+    aged = type(piece.lexeme) is Quantity and (piece.lexeme.age or piece.lexeme.unit in ("m", "°F"))
+    return aged or piece.word in PERSONS
 
 
 def labels_own(pieces: Sequence[Piece], colon: int) -> bool:
@@ -75,7 +76,7 @@ def labels_own(pieces: Sequence[Piece], colon: int) -> bool:
     depth = 0
     for piece in reversed(pieces[max(0, colon - _REACH) : colon]):
         depth += (piece.word == ")") - (piece.word == "(")
-        if depth > 0 or isinstance(piece.lexeme, Time | Quantity | Mark) or len(piece.word) < 2:
+        if depth > 0 or type(piece.lexeme) in (Time, Quantity, Mark) or len(piece.word) < 2:
             if piece.word in (":", ";"):
                 break
         elif piece.word in NOT_OWN or (colon > 1 and pieces[colon - 2].word == "health"):
@@ -93,9 +94,7 @@ def has_other_subject(pieces: Sequence[Piece], verb: int) -> bool:
     if not before:
         return False
     subject = before[-1]
-    if subject.word in _WORDS["foreign"] or (
-        isinstance(subject.lexeme, Quantity) and subject.lexeme.unit == "%"
-    ):
+    if subject.word in _WORDS["foreign"] or (type(subject.lexeme) is Quantity and subject.lexeme.unit == "%"):
         return len(before) < _REACH // 2
     if Sense.PATIENT in subject.ahead:
         return len(before) > 1 and before[-2].word in ("his", "her", "another")
@@ -133,7 +132,7 @@ def is_unrealised(pieces: Sequence[Piece], index: int) -> bool:
         if not _WORDS["supposes"].isdisjoint((*governor[-1:], " ".join(governor))):
             return True
     if cue not in _WORDS["relative"] or any(
-        isinstance(each.lexeme, Time) for each in pieces[index + 1 : index + 3]
+        type(each.lexeme) is Time for each in pieces[index + 1 : index + 3]
     ):
         return False
     # "After surgery she will ..." is as much to come as "she will ... after surgery".

@@ -2,10 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
-from satir.language import Mention, Time, Timing
+from msgspec import Struct
+from msgspec.structs import replace
+
+from satir.language import Mention, Quantity, Time, Timing
 from satir.logic.intervals import DAYS, Interval, Window
 from satir.patients.notes.context.assertion import led_in, with_standings
 from satir.patients.notes.context.cues import TREATMENTS, Piece, Sense, Senses
@@ -37,9 +39,8 @@ _TREATMENT_TENSE = {
 _LONGEST_QUOTE = 160
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
-    """The four lists run beside `pieces`."""
+class Passage(Struct, frozen=True):
+    """The four lists after `pieces` run beside it."""
 
     sentence: Sentence
     pieces: Sequence[Piece]
@@ -47,6 +48,9 @@ class Passage:
     owners: Sequence[Owner]
     tenses: Sequence[Tense]
     times: Sequence[Time | None]
+    targets: Sequence[tuple[int, Piece]]  # The pieces that name what a patient can have, with their places.
+    numbers: Sequence[tuple[int, Quantity]]
+    spelt: frozenset[str]  # Every token of its pieces.
 
     def word(self, index: int) -> str:
         """A piece's words; nothing beyond either end."""
@@ -61,7 +65,7 @@ class Passage:
         piece, polarity, owner = self.pieces[index], self.polarities[index], self.owners[index]
         start, end = piece.start, piece.end
         for span in (*shown, polarity.cue, piece.cue, owner.cue):
-            if span and max(end, span.end) - min(start, span.start) <= _LONGEST_QUOTE:
+            if span is not None and max(end, span.end) - min(start, span.start) <= _LONGEST_QUOTE:
                 start, end = min(start, span.start), max(end, span.end)
         return Fact(
             concept,
@@ -84,19 +88,22 @@ def passages(
     for (sentence, pieces), (after, following) in pairwise(chain(scanned, [(Sentence(0, ""), [])])):
         default = Owner(Subject.FAMILY) if sentence.section is Section.FAMILY else PATIENT
         owned = owners(pieces, default, previous, sex)
-        previous = next((owner for owner in reversed(owned) if owner.sex or owner.doubt), PATIENT)
-        dated = [_by_age(time, age) if time and time.age else time for time in times(pieces)]
-        dated = [
-            time or (placed_time(sentence, piece) if piece.target else None)
-            for time, piece in zip(dated, pieces, strict=True)
-        ]
+        previous = [PATIENT, *[owner for owner in owned if owner.sex or owner.doubt]][-1]
+        targets = [(index, piece) for index, piece in enumerate(pieces) if piece.target]
+        dated = times(pieces)
+        for index, piece in targets:
+            time = dated[index]
+            dated[index] = _by_age(time, age) if time else placed_time(sentence, piece)
         polarised = placed_polarities(sentence, pieces, _polarities(sentence, pieces, following))
         lead = lead if lead and _is_under(sentence, pieces, lead[0]) else None
         if lead and lead[1] != Polarity():
             polarised = [lead[1] if each == Polarity() else each for each in polarised]
         if len(pieces) > 1 and pieces[-1].word == ":" and not sentence.item:
             lead = sentence, led_in(pieces, after.section is not Section.NARRATIVE)
-        yield Passage(sentence, pieces, polarised, owned, _tenses(sentence, pieces), dated)
+        numbers = [(index, each.lexeme) for index, each in enumerate(pieces) if type(each.lexeme) is Quantity]
+        spelt = frozenset([word for piece in pieces for word in piece.words])
+        tensed = _tenses(sentence, pieces, targets)
+        yield Passage(sentence, pieces, polarised, owned, tensed, dated, targets, numbers, spelt)
 
 
 def _is_under(sentence: Sentence, pieces: Sequence[Piece], lead: Sentence) -> bool:
@@ -123,16 +130,17 @@ def _polarities(sentence: Sentence, pieces: Sequence[Piece], following: Sequence
 
 def _read_label(pieces: Sequence[Piece], found: list[Polarity]) -> None:
     """A form's label is a question. It is affirmed only by a value that says something."""
-    colon = next((index for index, piece in enumerate(pieces[:12]) if piece.word == ":"), None)
-    if colon is None:
+    opening = [piece.word for piece in pieces[:12]]
+    if ":" not in opening:
         return
+    colon = opening.index(":")
     value = pieces[colon + 1] if colon + 1 < len(pieces) else None
     if value and value.back and Sense.STOP in value.ahead:
         return
     denies = value is None or value.word in ("normal", "none") or value.ahead & {Sense.ABSENT, Sense.NEGATIVE}
-    repeated = {piece.lexeme.concept for piece in pieces[colon:] if isinstance(piece.lexeme, Mention)}
+    repeated = {piece.lexeme.concept for piece in pieces[colon:] if type(piece.lexeme) is Mention}
     for index, piece in enumerate(pieces[:colon]):
-        answered = isinstance(piece.lexeme, Mention) and piece.lexeme.concept in repeated
+        answered = type(piece.lexeme) is Mention and piece.lexeme.concept in repeated
         if found[index].cue is None and (denies or answered or (value and Sense.ABSENT in value.own)):
             found[index] = Polarity(Assertion.HYPOTHETICAL if value else Assertion.UNCERTAIN)
         elif (
@@ -141,11 +149,11 @@ def _read_label(pieces: Sequence[Piece], found: list[Polarity]) -> None:
             found[index] = Polarity(Assertion.UNCERTAIN)
 
 
-def _tenses(sentence: Sentence, pieces: Sequence[Piece]) -> list[Tense]:
+def _tenses(sentence: Sentence, pieces: Sequence[Piece], targets: Sequence[tuple[int, Piece]]) -> list[Tense]:
     found = tenses(pieces)
-    for index, piece in enumerate(pieces):
-        found[index] = placed_tense(sentence, piece, found[index]) if piece.target else found[index]
-        if piece.target and found[index] is Tense.UNMARKED:
+    for index, piece in targets:
+        found[index] = placed_tense(sentence, piece, found[index])
+        if found[index] is Tense.UNMARKED:
             by_section = _TREATMENT_TENSE if piece.kind in TREATMENTS else _CONDITION_TENSE
             found[index] = by_section.get(sentence.section, Tense.UNMARKED)
     return found

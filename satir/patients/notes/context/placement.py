@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from satir.language import Time, Timing
 from satir.logic.intervals import EVER, Window
@@ -18,6 +19,8 @@ from satir.terminology import Kind
 
 _ONE_OF = "the form's answer may be about another thing in the same question"
 _DENIED_FIELD = re.compile(r"s? ?: *(?:no|none)\.?", re.IGNORECASE)
+_DENYING = re.compile(r": *[nN]")
+_SUPPOSING = (*DRUG_LISTS, Section.VACCINES)
 _STATUS = {Section.STOPPED: Tense.ENDED, Section.HELD: Tense.FADED}
 
 
@@ -50,6 +53,8 @@ def placed_polarities(
 ) -> list[Polarity]:
     """A drug "as needed for nausea" does not say that there is any, nor a list of vaccines that there is measles."""
     placed, needed = [], False
+    if not (sentence.doubt or sentence.section in _SUPPOSING or _DENYING.search(sentence.text)):
+        return list(found)
     for piece, polarity in zip(pieces, found, strict=True):
         needed = piece.kind is not Kind.DRUG and (needed or not WORDS["needed"].isdisjoint(piece.words))
         supposed = needed and sentence.section in DRUG_LISTS and piece.target

@@ -4,8 +4,10 @@ A denial is proof only when every word of its list item is accounted for. Otherw
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.patients.doubts import BESIDES, NARROWED, SOFTENED, UNCLEAR, UNJOINED
 from satir.patients.notes.context.cues import TREATMENTS, Piece, Sense
@@ -18,8 +20,7 @@ from satir.terminology import Kind
 _INFERRED = "the note does not state it outright"
 
 
-@dataclass(frozen=True, slots=True)
-class Polarity:
+class Polarity(Struct, frozen=True):
     assertion: Assertion = Assertion.PRESENT
     doubt: str = ""
     cue: Piece | None = None
@@ -42,14 +43,15 @@ _MEANINGS = {
 def polarities(pieces: Sequence[Piece]) -> list[Polarity]:
     """The polarity of each piece."""
     found = [_AFFIRMED] * len(pieces)
+    cues = [(index, piece) for index, piece in enumerate(pieces) if piece.own or piece.back]
     for scope in scopes(pieces):
         denies = scope.sense in DENIALS and not scope.clausal
         for index, polarity in _denied(scope, pieces) if denies else _supposed(scope):
             found[index] = polarity
-    for index, piece in enumerate(pieces):
+    for index, piece in cues:
         if piece.own & OPENERS:
             found[index] = _own(piece, found[index])
-    for index, piece in enumerate(pieces):
+    for index, piece in cues:
         if piece.back & OPENERS:
             _look_back(pieces, index, opening_sense(piece.back), found)
         elif Sense.AFFIRMED in piece.back:

@@ -1,7 +1,8 @@
 """A sentence to the scope of each denial, hedge or supposition: the list of items after it that it governs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from satir.language import Biomarker, Grade, Mark, Qualifier, Quantity, Status, Time
 from satir.patients.notes.context.cues import Piece, Sense, Senses
@@ -24,11 +25,12 @@ TRANSPARENT = frozenset(
     {Sense.FILLER, Sense.OF, Sense.COPULA, Sense.PAST, Sense.KINSHIP, Sense.DETERMINER, Sense.ALLERGY}
 )
 _ENDS = frozenset({Sense.STOP, Sense.PSEUDO, Sense.CLAUSE, Sense.RELATIVE, Sense.CAUSE})
+_NEW_CLAUSE = frozenset({Sense.CLAUSE, Sense.STOP, Sense.VERB})
+_EASING = words("besides") | words("softening")
 _AFRESH = frozenset({Sense.DETERMINER, Sense.LINK, Sense.AFFIRMED, Sense.ONSET, Sense.PLANNED})
 
 
-@dataclass(slots=True)
-class Item:
+class Item(Struct):
     """One member of the list that a cue governs."""
 
     joined_by: str = ""
@@ -43,8 +45,7 @@ class Item:
     suspended: bool = False
 
 
-@dataclass(slots=True)
-class Scope:
+class Scope(Struct):
     sense: Sense
     cue: Piece
     depth: int
@@ -66,6 +67,8 @@ def opening_sense(senses: Senses) -> Sense:
 
 def scopes(pieces: Sequence[Piece]) -> Iterator[Scope]:
     """The scope of each forward cue. No two overlap."""
+    if not [piece for piece in pieces if not OPENERS.isdisjoint(piece.ahead) or piece.word == "positive"]:
+        return
     scope: Scope | None = None
     depth, affirmed = 0, False
     for index, piece in enumerate(pieces):
@@ -87,7 +90,7 @@ def scopes(pieces: Sequence[Piece]) -> Iterator[Scope]:
             _extend(scope, piece, index)
         elif piece.word == "positive" and index + 1 < len(pieces):
             yield Scope(Sense.AFFIRMED, piece, depth, False, [Item(targets=[index + 1])])
-        elif piece.target or piece.ahead & {Sense.CLAUSE, Sense.STOP, Sense.VERB}:
+        elif piece.target or piece.ahead & _NEW_CLAUSE:
             affirmed = piece.target
     if scope:
         yield scope
@@ -150,9 +153,9 @@ def _starts_afresh(scope: Scope, piece: Piece) -> bool:
     """Whether a new list item shows by its first words that it is not under the cue."""
     if piece.ahead & _AFRESH:
         return True
-    if isinstance(marker := piece.lexeme, Biomarker):
+    if type(marker := piece.lexeme) is Biomarker:
         return marker.status is not Status.POSITIVE or piece.words[-1] in ("positive", "+")
-    valued = piece.kind is Kind.MEASURE or isinstance(piece.lexeme, Quantity | Grade)
+    valued = piece.kind is Kind.MEASURE or type(piece.lexeme) in (Quantity, Grade)
     return not scope.listing and (valued or piece.words[0] in words("affirming"))
 
 
@@ -168,7 +171,7 @@ def _extend(scope: Scope, piece: Piece, index: int) -> None:
     elif piece.target:
         (item.beyond if item.suspended else item.targets).append(index)
         item.filled = True
-    elif not item.targets and not item.suspended and piece.word in words("besides") | words("softening"):
+    elif not item.targets and not item.suspended and piece.word in _EASING:
         item.besides |= piece.word in words("besides")
         item.softened = True
     elif piece.ahead & TRANSPARENT and not (item.filled and Sense.LINK in piece.ahead):
@@ -176,13 +179,13 @@ def _extend(scope: Scope, piece: Piece, index: int) -> None:
         item.narrowed |= (bool(item.targets) and Sense.OF in piece.ahead) or (
             item.modified and not item.targets
         )
-    elif isinstance(piece.lexeme, Time):
+    elif type(piece.lexeme) is Time:
         item.narrowed |= bool(piece.lexeme.link)
     elif Sense.LINK in piece.ahead:
         item.suspended |= item.filled
         item.narrowed |= item.filled
-    elif not isinstance(piece.lexeme, Mark) and not (scope.fresh and Sense.VERB in piece.ahead):
+    elif type(piece.lexeme) is not Mark and not (scope.fresh and Sense.VERB in piece.ahead):
         item.words += [] if item.suspended else [index]
         item.modified |= not item.targets
-        item.narrowed |= bool(item.targets) or not isinstance(piece.lexeme, Qualifier)
+        item.narrowed |= bool(item.targets) or type(piece.lexeme) is not Qualifier
         item.filled = True

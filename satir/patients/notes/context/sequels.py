@@ -1,6 +1,7 @@
 """A name and the words after it to whether they take it back: "nivolumab was not added", "colitis 0"."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, dropwhile
 
 from satir.language import Mark, Quantity
 from satir.language.phrases import cue_words
@@ -27,6 +28,8 @@ _AUXILIARIES = frozenset(
         "remains",
     }
 )
+_RETRACTING = _NEGATORS.union(("declined", "refused"), (each.split()[-1] for each in _WORDS["error"]))
+_RETRACTED = (*TREATMENTS, Kind.CONDITION)
 _REACH = 14
 
 
@@ -51,7 +54,7 @@ def is_put_in_doubt(pieces: Sequence[Piece], index: int) -> bool:
     if _opens_with(said, "void") or (said[:1] == ["due"] and len(said) > 1 and said[1][0].isdigit()):
         return True
     value = pieces[index + 1].lexeme if index + 1 < len(pieces) else None
-    if pieces[index].kind is Kind.CONDITION and isinstance(value, Quantity) and value.unit == "%":
+    if pieces[index].kind is Kind.CONDITION and type(value) is Quantity and value.unit == "%":
         before = (word for piece in pieces[max(0, index - 2) : index] for word in piece.words)
         return not {"lifetime", "year", "yr"}.isdisjoint(before)
     return False
@@ -69,9 +72,11 @@ def is_gainsaid(pieces: Sequence[Piece], index: int) -> bool:
 def retracted(pieces: Sequence[Piece], following: Sequence[Piece]) -> Iterator[int]:
     """The names that a later clause, or the `following` sentence, takes back: "... but he never took it"."""
     both = [*pieces, *following[:_REACH]]
+    if _RETRACTING.isdisjoint([word for piece in both for word in piece.words]):
+        return
     named: list[int] = []
     for index, piece in enumerate(both):
-        if piece.kind in (*TREATMENTS, Kind.CONDITION):
+        if piece.kind in _RETRACTED:
             if index >= len(pieces):
                 return
             joined = named and both[index - 1].word in ("/", "+", "and", "-") and named[-1] == index - 2
@@ -115,7 +120,7 @@ def _predicate(pieces: Sequence[Piece], index: int, asides: bool = True) -> list
         if piece.word == "(" and not asides:
             break
         listed = piece.kind is pieces[index].kind and at > 0 and rest[at - 1].word in ("/", "+", "and", "(")
-        dosing = isinstance(piece.lexeme, Quantity) or piece.word in _WORDS["dosing"]
+        dosing = type(piece.lexeme) is Quantity or piece.word in _WORDS["dosing"]
         spacing = piece.word in ("-", ":", "(", ")", "/", "+") or (
             piece.word == "and" and at + 1 < len(rest) and rest[at + 1].target
         )
@@ -125,14 +130,16 @@ def _predicate(pieces: Sequence[Piece], index: int, asides: bool = True) -> list
 
 
 def _opens_with(said: Sequence[str], role: str) -> bool:
-    first = next((at for at, word in enumerate(said) if word not in _AUXILIARIES), 0)
-    return any(" ".join(said[first : first + length]) in _WORDS[role] for length in (1, 2, 3))
+    rest = list(dropwhile(_AUXILIARIES.__contains__, said)) or said
+    return not _WORDS[role].isdisjoint(accumulate(rest[:3], "{} {}".format))
 
 
 def _negated(said: Sequence[str]) -> str | None:
     """The verb of "has not yet been started"."""
-    at = next((at for at, word in enumerate(said[:3]) if word in _NEGATORS), None)
-    if at is None or (at and said[at] != "t" and said[at - 1] not in _AUXILIARIES):
+    if _NEGATORS.isdisjoint(said[:3]):
+        return None
+    at = next(at for at, word in enumerate(said) if word in _NEGATORS)
+    if at and said[at] != "t" and said[at - 1] not in _AUXILIARIES:
         return None
     return next((word for word in said[at + 1 :] if word not in _AUXILIARIES), None)
 
@@ -143,7 +150,7 @@ def _is_scored_nil(pieces: Sequence[Piece], index: int) -> bool:
     if at >= len(pieces) or pieces[index].kind not in (Kind.CONDITION, Kind.FINDING):
         return False
     value = pieces[at].lexeme
-    if isinstance(value, Quantity):
+    if type(value) is Quantity:
         return value.interval.high == 0 and (not value.unit or pieces[at].word.startswith("g"))
     return pieces[at].word == "n" and _closes_item(pieces, at + 1)
 
@@ -153,4 +160,4 @@ def _closes_item(pieces: Sequence[Piece], at: int) -> bool:
         return True
     apart = pieces[at].start - pieces[at - 1].end > 1
     lexeme = pieces[at].lexeme
-    return apart or (isinstance(lexeme, Mark) and pieces[at].word in ".,;)|")
+    return apart or (type(lexeme) is Mark and pieces[at].word in ".,;)|")

@@ -4,7 +4,9 @@ A person who is only an informant or a companion ("her mother reports fever") ow
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import Quantity, Time
 from satir.patients.notes.context.cues import NONE, Piece, Sense, Senses
@@ -13,11 +15,11 @@ from satir.patients.record import Subject
 _PEOPLE = frozenset({Sense.FAMILY, Sense.OTHER})
 _SEXES = frozenset({Sense.WOMAN, Sense.MAN})
 _BACK_TO_PATIENT = frozenset({Sense.PATIENT, Sense.COMPLAINT})
+_PERSONAL = _PEOPLE | _SEXES | {Sense.PATIENT}
 _REACH = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Owner:
+class Owner(Struct, frozen=True):
     subject: Subject = Subject.PATIENT
     doubt: str = ""
     sex: Senses = NONE
@@ -33,6 +35,11 @@ _UNSURE = Owner(doubt="this may be said of someone else")
 
 def owners(pieces: Sequence[Piece], default: Owner, previous: Owner, patient_sex: Senses) -> list[Owner]:
     """The owner of each piece. `previous` is who the last sentence ended on, whom a pronoun may mean."""
+    cued = [piece for piece in pieces if piece.ahead or piece.back or piece.word == "born"]
+    if not any(
+        piece.ahead & _PERSONAL or Sense.KINSHIP in piece.back or piece.word == "born" for piece in cued
+    ):
+        return [default] * len(pieces)
     found: list[Owner] = []
     owner, depth, opened_at = default, 0, 0
     for index, piece in enumerate(pieces):
@@ -162,5 +169,5 @@ def _claim(pieces: Sequence[Piece], index: int, found: list[Owner]) -> None:
             named and piece.word in (",", "with", ")")
         ):
             return
-        if piece.target or isinstance(piece.lexeme, Quantity | Time):
+        if piece.target or type(piece.lexeme) in (Quantity, Time):
             found[other], named = person, named or piece.target

@@ -1,8 +1,9 @@
 """When each thing in a sentence was so: its tense by the cues, and the time phrase that belongs to it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from enum import Enum, auto
+from enum import auto
+
+from msgspec.structs import replace
 
 from satir.language import Grade, Time, Timing, Word
 from satir.language.phrases import cue_words
@@ -10,10 +11,11 @@ from satir.logic.intervals import Window
 from satir.patients.notes.context.cues import TREATMENTS, Piece, Sense, Senses
 from satir.patients.notes.context.lookback import behind
 from satir.patients.notes.words import words
+from satir.symbols import Symbol
 from satir.terminology import Kind
 
 
-class Tense(Enum):
+class Tense(Symbol):
     UNMARKED = auto()
     CURRENT = auto()
     BEGUN = auto()
@@ -61,12 +63,11 @@ def _tense(senses: Senses, meanings: dict[Sense, Tense]) -> Tense | None:
 
 def tenses(pieces: Sequence[Piece]) -> list[Tense]:
     """The tense of each piece."""
-    conditions = _ahead(pieces, _OF_CONDITIONS)
-    treated = any(piece.kind in TREATMENTS for piece in pieces)
-    treatments = _ahead(pieces, _OF_TREATMENTS) if treated else conditions
-    found = [
-        (treatments if piece.kind in TREATMENTS else conditions)[index] for index, piece in enumerate(pieces)
-    ]
+    found = _ahead(pieces, _OF_CONDITIONS)
+    if treated := [index for index, piece in enumerate(pieces) if piece.kind and piece.kind in TREATMENTS]:
+        treatments = _ahead(pieces, _OF_TREATMENTS)
+        for index in treated:
+            found[index] = treatments[index]
     for index, piece in enumerate(pieces):
         if piece.own:
             own = _tense(piece.own, _meanings(piece))
@@ -84,9 +85,12 @@ def _meanings(piece: Piece) -> dict[Sense, Tense]:
 def _ahead(pieces: Sequence[Piece], meanings: dict[Sense, Tense]) -> list[Tense]:
     found: list[Tense] = []
     tense, used = Tense.UNMARKED, False
+    marking = meanings.keys()
+    if marking.isdisjoint([sense for piece in pieces for sense in piece.ahead]):
+        return [tense] * len(pieces)
     outer: list[Tense] = []
     for index, piece in enumerate(pieces):
-        marked = _tense(piece.ahead, meanings) if not piece.ahead.isdisjoint(meanings) else None
+        marked = None if marking.isdisjoint(piece.ahead) else _tense(piece.ahead, meanings)
         if marked is Tense.PAST and any(
             Sense.COMPLAINT in other.ahead for other in pieces[max(0, index - 2) : index]
         ):
@@ -174,7 +178,7 @@ def times(pieces: Sequence[Piece]) -> list[Time | None]:
     found: list[Time | None] = [None] * len(pieces)
     leading: Time | None = None
     for index, piece in enumerate(pieces):
-        if isinstance(time := piece.lexeme, Time):
+        if type(time := piece.lexeme) is Time:
             if time.link or time.timing is Timing.AFTER:
                 continue
             if time.timing is Timing.AT and index and pieces[index - 1].word == "since":
@@ -185,7 +189,7 @@ def times(pieces: Sequence[Piece]) -> list[Time | None]:
             leading = time if opens or (time.timing is not Timing.FOR and _leads_on(pieces, index)) else None
         elif leading and _ends_lead(piece, leading):
             leading = None
-        elif piece.target and not _predates(piece):
+        elif leading and piece.target and not _predates(piece):
             found[index] = leading
     return found
 
@@ -243,13 +247,13 @@ def _date_behind(pieces: Sequence[Piece], at: int, time: Time, found: list[Time 
     named = worded = False
     for index in range(at - 1, max(-1, at - _REACH), -1):
         piece = pieces[index]
-        if piece.ahead & {Sense.STOP, Sense.CLAUSE, Sense.COMPLAINT} or isinstance(piece.lexeme, Time):
+        if piece.ahead & {Sense.STOP, Sense.CLAUSE, Sense.COMPLAINT} or type(piece.lexeme) is Time:
             break
         if piece.target:
             if named and time.timing is Timing.FOR and piece.kind is not Kind.FINDING:
                 break
             found[index] = time
-            named |= not isinstance(piece.lexeme, Grade)
+            named |= type(piece.lexeme) is not Grade
         elif (
             (named and _ends_phrase(piece, time))
             or (worded and Sense.CAUSE in piece.ahead)
@@ -258,7 +262,7 @@ def _date_behind(pieces: Sequence[Piece], at: int, time: Time, found: list[Time 
             )
         ):
             break
-        worded |= isinstance(piece.lexeme, Word)
+        worded |= type(piece.lexeme) is Word
     return named or worded
 
 

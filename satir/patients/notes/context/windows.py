@@ -1,8 +1,9 @@
 """Turns a tense and a time phrase into the windows in which a fact certainly and possibly held."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from math import inf
+
+from msgspec import Struct
 
 from satir.language import Time, Timing
 from satir.logic.intervals import EVER, NOW, Interval, Window
@@ -15,8 +16,7 @@ GONE = (Tense.OVER, Tense.ENDED, Tense.FADED)
 _PAST = (Tense.PAST, *GONE)
 
 
-@dataclass(frozen=True, slots=True)
-class When:
+class When(Struct, frozen=True):
     certain: Window | None = NOW
     possible: Window = NOW
     historical: bool = False
@@ -75,7 +75,7 @@ def _dated(tense: Tense, time: Time, lasts: bool) -> When:
 
 def looks_back(lexemes: Iterable[object], own: Time | None = None) -> bool:
     """Whether a sentence is set at an earlier date, so that a length or a count in it may have grown since."""
-    times = (each for each in lexemes if isinstance(each, Time) and each is not own)
+    times = (each for each in lexemes if type(each) is Time and each is not own)
     return any(time.timing is Timing.AT and time.window.near > EPISODE_DAYS for time in times)
 
 

@@ -16,7 +16,7 @@ _REACH = 5
 def date_years(pieces: Sequence[Piece], today: date) -> None:
     """Make a time of each bare year that opens an entry or follows an event."""
     for index, piece in enumerate(pieces):
-        written = _YEAR.fullmatch(piece.lexeme.text) if isinstance(piece.lexeme, Quantity) else None
+        written = _YEAR.fullmatch(piece.lexeme.text) if type(piece.lexeme) is Quantity else None
         if written and int(written[0]) <= today.year and _is_dating(pieces, index):
             year = int(written[0])
             window = Window(max((today - date(year, 12, 31)).days, 0), (today - date(year, 1, 1)).days)
@@ -45,6 +45,6 @@ def _closes_an_illness(pieces: Sequence[Piece], index: int) -> bool:
     if index + 1 < len(pieces) and pieces[index + 1].word not in (",", ".", ";", ")"):
         return False
     for piece in reversed(pieces[max(0, index - _REACH) : index]):
-        if piece.target or piece.word in (":", "#", "=") or isinstance(piece.lexeme, Quantity):
+        if piece.target or piece.word in (":", "#", "=") or type(piece.lexeme) is Quantity:
             return piece.kind is Kind.CONDITION
     return False

@@ -7,6 +7,7 @@ from satir.patients.notes.context.tenses import Tense
 from satir.patients.notes.layout.sections import Section
 from satir.patients.record import Assertion, Subject
 
+_UNAFFIRMED = (Assertion.ABSENT, Assertion.HYPOTHETICAL)
 _SILENT = (Section.ALLERGIES, Section.ADVICE, Section.NEGATIVES, Section.BOILERPLATE)
 
 
@@ -21,22 +22,14 @@ def affirmed(passages: Iterable[Passage]) -> str:
 
 
 def _kept(passage: Passage) -> Iterator[str]:
-    dropped = [
-        polarity.assertion in (Assertion.ABSENT, Assertion.HYPOTHETICAL)
-        or owner.subject is not Subject.PATIENT
-        or (piece.target and tense is Tense.ALLERGIC)
-        for piece, polarity, owner, tense in zip(
-            passage.pieces, passage.polarities, passage.owners, passage.tenses, strict=True
-        )
-    ]
-    cues = {
-        polarity.cue.start
-        for polarity, drop in zip(passage.polarities, dropped, strict=True)
-        if drop and polarity.cue
-    }
+    patient = Subject.PATIENT
+    dropped = {index for index, each in enumerate(passage.polarities) if each.assertion in _UNAFFIRMED}
+    dropped.update([index for index, owner in enumerate(passage.owners) if owner.subject is not patient])
+    dropped.update([index for index, _ in passage.targets if passage.tenses[index] is Tense.ALLERGIC])
+    cues = {cue.start for index in dropped if (cue := passage.polarities[index].cue)}
     text, offset, position = passage.sentence.text, passage.sentence.start, 0
-    for piece, drop in zip(passage.pieces, dropped, strict=True):
-        if drop or piece.start in cues:
+    for index, piece in enumerate(passage.pieces if dropped else ()):
+        if index in dropped or piece.start in cues:
             yield text[position : piece.start - offset]
             position = piece.end - offset
     yield text[position:]

@@ -1,7 +1,8 @@
 """A sentence's biomarker results as facts. One that is pending or of uncertain significance asserts nothing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Mention, Quantity, Status
 from satir.language.biomarkers.meaning import ALTERATION, EXPRESSION, MUTATION, ORIGINS, markers_of
@@ -28,10 +29,11 @@ _REACH = 6
 
 def biomarkers(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
     results = list(_results(passage, terminology))
+    if not results:
+        return
     cues: dict[str, int] = {}  # Where each role first occurs.
-    pieces = passage.pieces if results else ()
     for phrase in _CONTEXT.find(
-        [Span(each.start, each.end, each.word, each.words or ("",)) for each in pieces]
+        [Span(each.start, each.end, each.word, each.words or ("",)) for each in passage.pieces]
     ):
         cues.setdefault(phrase.value, phrase.first)
     markers, section = markers_of(terminology), passage.sentence.section
@@ -86,14 +88,16 @@ def _results(passage: Passage, terminology: Terminology) -> Iterator[tuple[int, 
     markers = markers_of(terminology)
     for index, piece in enumerate(passage.pieces):
         marker = piece.lexeme
-        if isinstance(marker, Biomarker):
+        if type(marker) not in (Biomarker, Mention) and piece.word not in _RECEPTORS:
+            continue
+        if type(marker) is Biomarker:
             yield (
                 index,
                 replace(passage.fact(index, marker.concept), qualifiers=marker.qualifiers),
                 marker.status,
             )
             continue
-        scored = isinstance(marker, Mention) and marker.concept in (TUMOR_SCORE, COMBINED_SCORE)
+        scored = type(marker) is Mention and marker.concept in (TUMOR_SCORE, COMBINED_SCORE)
         name = "PD-L1" if scored else _RECEPTORS.get(piece.word)
         if name and (share := _share(passage, index, scored)) and (concept := markers.concept(name)):
             fact = replace(passage.fact(index, concept, share[0]), qualifiers=(EXPRESSION,))
@@ -109,7 +113,7 @@ def _results(passage: Passage, terminology: Terminology) -> Iterator[tuple[int, 
                     replace(fact, doubt=doubt),
                     Status.POSITIVE if stained.low >= 1 else Status.NEGATIVE,
                 )
-        elif piece.target and isinstance(marker, Mention) and marker.kind is Kind.GENE:
+        elif piece.target and type(marker) is Mention and marker.kind is Kind.GENE:
             # A bare name has a status only as an item of a denied list: "no EGFR, ALK or ROS1".
             fact = passage.fact(index, marker.concept)
             if fact.assertion is Assertion.ABSENT and passage.word(index + 1) in _AFTER_ITEM:
@@ -130,7 +134,7 @@ def _results(passage: Passage, terminology: Terminology) -> Iterator[tuple[int, 
 def _share(passage: Passage, index: int, scored: bool) -> tuple[Piece, Quantity] | None:
     """The number of "ER 95%" or "PD-L1 CPS 15"."""
     for piece in passage.pieces[index + 1 : index + _REACH]:
-        if isinstance(share := piece.lexeme, Quantity) and (share.unit == "%" or (scored and not share.unit)):
+        if type(share := piece.lexeme) is Quantity and (share.unit == "%" or (scored and not share.unit)):
             return piece, share
         if piece.word not in _BEFORE_SHARE:
             break

@@ -1,7 +1,8 @@
 """What a note says of a cancer beyond its name: markers, stage, spread and the site of a bare histology."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Mention, Time, Timing
 from satir.logic.atoms import Relation
@@ -9,7 +10,7 @@ from satir.logic.intervals import DAYS
 from satir.patients.notes.context.cues import Sense
 from satir.patients.notes.context.passages import Passage
 from satir.patients.notes.extract.biomarkers import biomarkers
-from satir.patients.notes.extract.disease_words import has_word
+from satir.patients.notes.extract.disease_words import ROLES
 from satir.patients.notes.extract.staging import categories, kidney_stages, metastases, stages, tnm
 from satir.patients.notes.words import words
 from satir.patients.record import Assertion, Fact, Subject
@@ -52,7 +53,7 @@ class Oncology:
         nodal = {
             piece.start
             for passage in passages
-            if has_word(passage.pieces, "node") and not has_word(passage.pieces, "distant")
+            if passage.spelt & ROLES["node"] and not passage.spelt & ROLES["distant"]
             for piece in passage.pieces
         }
         found = []
@@ -70,9 +71,11 @@ class Oncology:
 
     def _sited(self, passages: Sequence[Passage], diseases: Mapping[int, Fact]) -> Iterator[Fact]:
         """Join a bare histology to the organ last named: "a lung mass ... biopsy showed adenocarcinoma"."""
-        organ = ""
+        organ, organs = "", words("organ")
         for passage in passages:
             for index, piece in enumerate(passage.pieces):
+                if type(piece.lexeme) is not Mention and organs.isdisjoint(piece.words):
+                    continue
                 fact = diseases.get(piece.start)
                 if not (fact and self._is(fact, self._cancer) and piece.word in words("histology")):
                     organ = self._organ(passage, index, fact) or organ
@@ -83,10 +86,8 @@ class Oncology:
     def _organ(self, passage: Passage, index: int, disease: Fact | None) -> str:
         """The organ that a piece names as the seat of the patient's cancer, or of a growth."""
         piece = passage.pieces[index]
-        label = (
-            self._terminology.label(piece.lexeme.concept) if isinstance(piece.lexeme, Mention) else piece.word
-        )
-        organ = next((word for word in label.lower().split() if word in words("organ")), "")
+        label = self._terminology.label(piece.lexeme.concept) if type(piece.lexeme) is Mention else piece.word
+        organ = next(filter(words("organ").__contains__, label.lower().split()), "")
         if not organ or passage.polarities[index].cue or passage.owners[index].subject is not Subject.PATIENT:
             return ""
         if disease:
@@ -105,11 +106,11 @@ def _organ_after(passage: Passage, index: int) -> str:
 def _platinum(passage: Passage, primary: Fact) -> Iterator[Fact]:
     """A relapse within six months of platinum is resistant, and a later one sensitive."""
     relapsed = False
-    for index, piece in enumerate(passage.pieces):
+    for index, piece in enumerate(passage.pieces if "platin" in passage.sentence.text.lower() else ()):
         relapsed |= (
             bool(piece.ahead & {Sense.RELAPSE, Sense.PROGRESSION}) and passage.polarities[index].cue is None
         )
-        if relapsed and isinstance(time := piece.lexeme, Time) and time.link and time.length:
+        if relapsed and type(time := piece.lexeme) is Time and time.link and time.length:
             platinum = any("platin" in other.word for other in passage.pieces[index + 1 : index + _REACH])
             longest = time.length.high - (time.timing is Timing.WITHIN)
             if platinum and (longest < _PLATINUM_FREE or time.length.low > _PLATINUM_FREE):

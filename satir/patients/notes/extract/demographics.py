@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Form, Quantity, Time, Timing, readings
 from satir.logic.atoms import AGE, FEMALE, MALE
@@ -45,7 +46,7 @@ def demographics(scanned: Sequence[tuple[Sentence, Sequence[Piece]]]) -> tuple[F
             else None
         )
     )
-    if sex and any(piece.word in words("transgender") for pieces in own for piece in pieces):
+    if sex and not words("transgender").isdisjoint([piece.word for pieces in own for piece in pieces]):
         sex = replace(sex, doubt="the trial may mean sex at birth")
     return age, sex
 
@@ -61,11 +62,7 @@ def _sex_of(word: str) -> str | None:
 
 def _ages(pieces: Sequence[Piece]) -> Iterator[int]:
     for index, piece in enumerate(pieces):
-        if (
-            isinstance(piece.lexeme, Quantity)
-            and _is_age(pieces, index, piece.lexeme)
-            and _is_own(pieces, index)
-        ):
+        if type(piece.lexeme) is Quantity and _is_age(pieces, index, piece.lexeme) and _is_own(pieces, index):
             yield index
 
 
@@ -121,7 +118,7 @@ def _is_own(pieces: Sequence[Piece], index: int) -> bool:
 
 def _age_fact(pieces: Sequence[Piece], index: int) -> Fact | None:
     piece = pieces[index]
-    if not isinstance(quantity := piece.lexeme, Quantity):
+    if type(quantity := piece.lexeme) is not Quantity:
         return None
     if quantity.unit in ("", "m", "°F", *_SLASHED):
         quantity = replace(quantity, unit="year")
@@ -144,28 +141,37 @@ def _sharpened(age: Fact | None, sentences: Sentences) -> Fact | None:
 
 def _age_by_birth(sentences: Sentences) -> Fact | None:
     for pieces in sentences:
+        opening = pieces is sentences[0]
         for index, piece in enumerate(pieces):
-            start, end = piece.start, piece.end
-            born = any(other.word.endswith(("dob", "birth", "born")) for other in _before(pieces, index, 2))
-            if born and isinstance(time := piece.lexeme, Time) and time.timing is Timing.AT:
-                # A day's slack either way, since years are not all of one length.
-                years = Interval(max(time.window.near - 1, 0), time.window.far + 1).scaled(1 / DAYS["year"])
-                if time.window.near >= 0 and years.high <= _OLDEST:
-                    return Fact(
-                        AGE, start, end, amount=Amount(years, value=float(int(years.low)), unit="year")
-                    )
-            decade = _DECADE.fullmatch(
-                "".join(piece.words + (pieces[index + 1].words if index + 1 < len(pieces) else ()))[:3]
-            )
-            if decade and pieces is sentences[0] and _in_own_decade(pieces, index):
-                return Fact(
-                    AGE,
-                    start,
-                    end,
-                    amount=Amount(Interval(int(decade[1]), int(decade[1]) + 10, high_open=True)),
-                )
-            if piece.word in words("newborn") and pieces is sentences[0] and _is_own(pieces, index):
-                return Fact(AGE, start, end, amount=Amount(_NEWBORN), doubt="no age is given")
+            if type(piece.lexeme) is Time and (born := _by_birth_date(pieces, index, piece.lexeme)):
+                return born
+            if opening and (described := _by_description(pieces, index)):
+                return described
+    return None
+
+
+def _by_birth_date(pieces: Sequence[Piece], index: int, time: Time) -> Fact | None:
+    born = any(other.word.endswith(("dob", "birth", "born")) for other in _before(pieces, index, 2))
+    if not born or time.timing is not Timing.AT or time.window.near < 0:
+        return None
+    # A day's slack either way, since years are not all of one length.
+    years = Interval(max(time.window.near - 1, 0), time.window.far + 1).scaled(1 / DAYS["year"])
+    if years.high > _OLDEST:
+        return None
+    amount = Amount(years, value=float(int(years.low)), unit="year")
+    return Fact(AGE, pieces[index].start, pieces[index].end, amount=amount)
+
+
+def _by_description(pieces: Sequence[Piece], index: int) -> Fact | None:
+    piece = pieces[index]
+    decade = _DECADE.fullmatch(
+        "".join(piece.words + (pieces[index + 1].words if index + 1 < len(pieces) else ()))[:3]
+    )
+    if decade and _in_own_decade(pieces, index):
+        years = Interval(int(decade[1]), int(decade[1]) + 10, high_open=True)
+        return Fact(AGE, piece.start, piece.end, amount=Amount(years))
+    if piece.word in words("newborn") and _is_own(pieces, index):
+        return Fact(AGE, piece.start, piece.end, amount=Amount(_NEWBORN), doubt="no age is given")
     return None
 
 
@@ -200,9 +206,9 @@ def _sex_field(sentences: Sentences) -> Fact | None:
 
 def _sex_beside(pieces: Sequence[Piece], age: int) -> Fact | None:
     quantity = pieces[age].lexeme
-    if isinstance(quantity, Quantity) and quantity.unit in ("m", "°F"):
+    if type(quantity) is Quantity and quantity.unit in ("m", "°F"):
         return _sex_fact(pieces[age], MALE if quantity.unit == "m" else FEMALE)
-    if isinstance(quantity, Quantity) and (quantity.unit in _SLASHED or quantity.words[-1] in ("yof", "yom")):
+    if type(quantity) is Quantity and (quantity.unit in _SLASHED or quantity.words[-1] in ("yof", "yom")):
         return _sex_fact(pieces[age], MALE if quantity.words[-1][-1] == "m" else FEMALE)
     for distance, piece in enumerate(pieces[age + 1 : age + 2 * _REACH]):
         if piece.ahead & _PEOPLE and piece.ahead & {Sense.WOMAN, Sense.MAN} and distance < 2:
@@ -227,7 +233,7 @@ def _sex_named(sentences: Sentences) -> Fact | None:
                 other.ahead & {Sense.LINK, Sense.VERB, Sense.OF} and other.word != "is"
                 for other in pieces[:index]
             )
-            worded = len(written) > 2 and not isinstance(piece.lexeme, Quantity)  # Not "98.2 °F" or "1.75 m".
+            worded = len(written) > 2 and type(piece.lexeme) is not Quantity  # Not "98.2 °F" or "1.75 m".
             if (sex := _sex_of(piece.word)) and (titled or (worded and not led)):
                 return _sex_fact(piece, sex)
     return None
@@ -241,10 +247,11 @@ def _sex_by_parity(sentences: Sentences) -> Fact | None:
 def _sex_by_pronoun(sentences: Sentences) -> Fact | None:
     found: dict[str, list[Piece]] = {FEMALE: [], MALE: []}
     others = set()
+    she, he = words("she"), words("he")
     for pieces in sentences:
         for piece in pieces:
-            if piece.word in words("she") or piece.word in words("he"):
-                found[FEMALE if piece.word in words("she") else MALE].append(piece)
+            if piece.word in she or piece.word in he:
+                found[FEMALE if piece.word in she else MALE].append(piece)
             elif piece.ahead & _PEOPLE:
                 others |= (
                     {FEMALE} if Sense.WOMAN in piece.ahead else {MALE} if Sense.MAN in piece.ahead else set()

@@ -1,8 +1,9 @@
 """What a note says of a disease apart from its name: its subtype, its state and the date of its diagnosis."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from math import inf, isfinite
+
+from msgspec.structs import replace
 
 from satir.language import Mention, Qualifier, Quantity, Time, Timing
 from satir.language.cancers import seat_of
@@ -39,9 +40,7 @@ def subtypes(passage: Passage, diseases: Mapping[int, Fact], terminology: Termin
             continue
         before = _phrase(pieces[max(0, index - _NEAR) : index][::-1], ",")[::-1]
         after = _phrase(pieces[index + 1 : index + _NEAR], "")
-        after = (
-            () if any(isinstance(each.lexeme, Quantity) for each in after) else after
-        )  # "Myeloma, IgA 45".
+        after = () if any(type(each.lexeme) is Quantity for each in after) else after  # "Myeloma, IgA 45".
         words = [word for each in (*before, piece, *after) for word in each.words if word != "-"]
         above = terminology.ancestors(fact.concept)
         named = [
@@ -101,8 +100,10 @@ def states(passage: Passage, found: Sequence[Found], main: Fact, terminology: Te
 def _failures(pieces: Sequence[Piece]) -> Iterator[Found]:
     """The words before a treatment that did not work: "failed", "no response to"."""
     for index, piece in enumerate(pieces):
-        if Sense.FAILURE in piece.ahead and any(
-            other.kind in TREATMENTS for other in pieces[index + 1 : index + _NEAR + 1]
+        if (
+            piece.ahead
+            and Sense.FAILURE in piece.ahead
+            and any(other.kind in TREATMENTS for other in pieces[index + 1 : index + _NEAR + 1])
         ):
             yield Found("refractory", index, index + 1)
 
@@ -110,7 +111,7 @@ def _failures(pieces: Sequence[Piece]) -> Iterator[Found]:
 def _adjectives(pieces: Sequence[Piece]) -> Iterator[Found]:
     """The qualifiers of a bare noun: "locally advanced disease", "her disease is now active"."""
     for index, piece in enumerate(pieces):
-        if isinstance(piece.lexeme, Qualifier) and piece.lexeme.name in SLOTS:
+        if type(piece.lexeme) is Qualifier and piece.lexeme.name in SLOTS:
             ahead = any(after.word == "disease" for after in pieces[index + 1 : index + 2])
             before = [each for each in pieces[max(0, index - 3) : index] if each.word not in ("now", "still")]
             named = len(before) > 1 and before[-2].word in ROLES["noun"]
@@ -144,7 +145,7 @@ def _follows_another(before: Sequence[Piece], found: Found, main: Fact, terminol
     named = [
         piece.lexeme.concept
         for piece in before
-        if piece.kind is Kind.CONDITION and isinstance(piece.lexeme, Mention)
+        if piece.kind is Kind.CONDITION and type(piece.lexeme) is Mention
         if not terminology.has_trait(piece.lexeme.concept, Trait.GENERIC)
         if not is_metastasis(piece.lexeme.concept, terminology)
     ]
@@ -165,7 +166,7 @@ def _is_one_illness(concept: str, main: str, terminology: Terminology) -> bool:
 
 
 def _is_another_illness(piece: Piece, main: Fact, terminology: Terminology) -> bool:
-    if not isinstance(piece.lexeme, Mention) or piece.lexeme.kind.family is not Kind.CONDITION:
+    if type(piece.lexeme) is not Mention or piece.lexeme.kind.family is not Kind.CONDITION:
         return False
     general = has_word([piece], "noun") or has_word([piece], "lesion") or "progression" in piece.words
     named = piece.lexeme.concept
@@ -183,7 +184,7 @@ def date_of(passage: Passage, index: int) -> Window | None:
         for at, piece in enumerate(
             passage.pieces[max(0, index - 2 * _REACH) : index + _REACH], max(0, index - 2 * _REACH)
         )
-        if isinstance(time := piece.lexeme, Time) and time.timing is Timing.AT and not time.link
+        if type(time := piece.lexeme) is Time and time.timing is Timing.AT and not time.link
         if time.window.far >= 0 and isfinite(time.window.far)
     ]
     period = passage.sentence.period
@@ -233,13 +234,13 @@ def early_onsets(
 def _date_after(passage: Passage, index: int) -> Window | None:
     """The date of a diagnosis: one that follows in its clause, or that opens the sentence or its row."""
     for piece in passage.pieces[index + 1 : index + _REACH]:
-        if isinstance(piece.lexeme, Time):
+        if type(piece.lexeme) is Time:
             return (
                 date_of(passage, passage.index_at(piece.start)) if piece.lexeme.timing is Timing.AT else None
             )
         if piece.word in (",", ";") or piece.ahead & {Sense.AND, Sense.STOP, Sense.CLAUSE}:
             break
-    opens = isinstance(passage.pieces[0].lexeme, Time) and index < _REACH
+    opens = type(passage.pieces[0].lexeme) is Time and index < _REACH
     return date_of(passage, 0) if opens or passage.sentence.period else None
 
 

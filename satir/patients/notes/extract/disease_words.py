@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from satir.language.phrases import cue_words
 from satir.patients.notes.context.cues import Piece
+from satir.patients.notes.context.passages import Passage
 
 ROLES = cue_words("note-disease")
 _SHORT = 3  # A word this short counts only as a piece of its own: "PD" and not "PD-L1".
@@ -30,12 +31,13 @@ def _by_first_word() -> dict[str, list[tuple[list[str], str]]]:
 _PHRASES = _by_first_word()
 
 
-def find_wordings(pieces: Sequence[Piece]) -> Iterator[Found]:
+def find_wordings(passage: Passage) -> Iterator[Found]:
     """The longest wordings from left to right. They may start or end inside a piece, and hyphens do not count."""
+    pieces = () if _PHRASES.keys().isdisjoint(passage.spelt) else passage.pieces
     spelt = [(word, index) for index, piece in enumerate(pieces) for word in piece.words if word != "-"]
     words, free = [word for word, _ in spelt], 0
     for at, word in enumerate(words):
-        for wording, role in _PHRASES.get(word, ()) if at >= free else ():
+        for wording, role in _PHRASES[word] if word in _PHRASES and at >= free else ():
             initials = len(wording) == 1 and len(word) <= _SHORT and pieces[spelt[at][1]].word != word
             if words[at : at + len(wording)] == wording and not initials:
                 free = at + len(wording)
@@ -44,4 +46,4 @@ def find_wordings(pieces: Sequence[Piece]) -> Iterator[Found]:
 
 
 def has_word(pieces: Sequence[Piece], role: str) -> bool:
-    return any(not ROLES[role].isdisjoint(piece.words) for piece in pieces)
+    return not ROLES[role].isdisjoint([word for piece in pieces for word in piece.words])

@@ -21,11 +21,12 @@ def disease_details(
     age = next((f.amount.interval.low for f in stated if f.concept == AGE and f.amount), 0.0)
     facts: list[Fact] = []
     for passage in passages:
-        found = list(find_wordings(passage.pieces))
+        found = list(find_wordings(passage))
         facts += subtypes(passage, diseases, terminology)
         facts += states(passage, found, main, terminology) if main else ()
-        facts += onsets(passage, found, diseases, main, terminology)
-        facts += early_onsets(passage, found, diseases, age)
+        if found:
+            facts += onsets(passage, found, diseases, main, terminology)
+            facts += early_onsets(passage, found, diseases, age)
         facts += closed_histories(passage, found, terminology)
         facts += lesions(passage, terminology)
     return facts

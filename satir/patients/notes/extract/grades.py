@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Form, Mention, Quantity
 from satir.language.measures import OTHER_TOXICITY, PAIN_SCORE, TOXICITY
@@ -17,6 +18,7 @@ from satir.terminology import Kind, Terminology
 
 _SHORT = re.compile(r"G([0-4])")
 _EFFECTS = r"(?:toxicit(?:y|ies)|side[- ]effects|adverse (?:events|effects))"
+_NOUNS = frozenset({"toxicity", "toxicities", "effects", "events"})
 _RECOVERED = re.compile(
     rf"\bno (?:residual|lingering|persistent|ongoing|unresolved) (?:[\w-]+ ){{0,2}}{_EFFECTS}"
     rf"|\b{_EFFECTS} (?:\w+ ){{0,5}}resolved|\brecovered (?:well )?from (?:\w+ ){{0,3}}{_EFFECTS}",
@@ -27,6 +29,7 @@ _RESERVED = re.compile(
 )
 _REACH = 8
 _WORST_PAIN = 10
+_OUT_OF_TEN = Interval.point(_WORST_PAIN)
 _LINKS = frozenset(
     {
         ",",
@@ -77,8 +80,10 @@ _LASTING = frozenset(
 def grades(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
     pieces = passage.pieces
     yield from _recovered(passage)
-    for at, piece in enumerate(pieces):
-        if isinstance(rating := piece.lexeme, Quantity) and rating.second == Interval.point(_WORST_PAIN):
+    for at, piece in enumerate(pieces if passage.numbers or "g" in passage.spelt else ()):
+        if type(rating := piece.lexeme) is not Quantity and piece.words[0] != "g":
+            continue
+        if type(rating) is Quantity and rating.second == _OUT_OF_TEN:
             yield from _pain(passage, at, rating, terminology)
         grade = _grade(piece)
         name = grade and (
@@ -114,7 +119,7 @@ def _is_bygone(passage: Passage, grade: int, name: int) -> bool:
 
 def _recovered(passage: Passage) -> Iterator[Fact]:
     """Read "toxicities have resolved" and "no residual side effects"."""
-    found = _RECOVERED.search(passage.sentence.text)
+    found = _RECOVERED.search(passage.sentence.text) if passage.spelt & _NOUNS else None
     if found and not _RESERVED.search(passage.sentence.text):
         start, end = (passage.sentence.start + offset for offset in found.span())
         for concept in (TOXICITY, OTHER_TOXICITY):
@@ -136,7 +141,7 @@ def _pain(passage: Passage, at: int, rating: Quantity, terminology: Terminology)
 
 def _grade(piece: Piece) -> Interval | None:
     lexeme = piece.lexeme
-    if isinstance(lexeme, Quantity):
+    if type(lexeme) is Quantity:
         narrow = lexeme.form is Form.VALUE or lexeme.interval.high - lexeme.interval.low == 1
         return lexeme.interval if lexeme.unit == GRADE and narrow else None
     short = _SHORT.fullmatch(lexeme.text) if lexeme else None
@@ -145,7 +150,7 @@ def _grade(piece: Piece) -> Interval | None:
 
 def _condition(piece: Piece) -> Mention | None:
     lexeme = piece.lexeme
-    return lexeme if isinstance(lexeme, Mention) and lexeme.kind.family is Kind.CONDITION else None
+    return lexeme if type(lexeme) is Mention and lexeme.kind.family is Kind.CONDITION else None
 
 
 def _named_after(passage: Passage, grade: int) -> tuple[int, Mention] | None:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language.measures import CIGARETTES, DRINKS, PACK_YEARS
 from satir.logic.intervals import DAYS, Interval
@@ -27,7 +28,7 @@ _DRUNK = re.compile(
     rf"(?: of (?:wine|beer|whiske?y|vodka|liquor|alcohol))?{_EACH}",
     re.I,
 )
-_TOPICS = ("smok", "ppd", "pack", "cig", "drink", "beer", "wine", "alcohol", "etoh", "tob")
+_TOPIC = re.compile("smok|ppd|pack|cig|drink|beer|wine|alcohol|etoh|tob")
 _GIVEN_UP = re.compile(
     r"\b(?:former|ex|quit|stopped|previous\w*|used to|smoked|drank|until|past|sober|was|h/o|history)\b", re.I
 )
@@ -40,7 +41,7 @@ _DRINKS_A_UNIT = 8 / 14  # A British unit against an American drink, in grams of
 def habits(passage: Passage) -> Iterator[Fact]:
     text = passage.sentence.text
     lowered = text.lower()
-    if not any(topic in lowered for topic in _TOPICS):
+    if not _TOPIC.search(lowered):
         return
     for found in _SMOKED.finditer(text):
         in_packs = not (found["unit"] or "").lower().startswith("cig")

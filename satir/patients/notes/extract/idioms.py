@@ -1,8 +1,9 @@
 """Numbers that a note gives without naming their measure: "165 cm tall", "22 weeks pregnant", "6 cycles of"."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import BLOOD_PRESSURE, Form, Mention, Quantity, pressures
 from satir.logic.atoms import Aspect
@@ -28,8 +29,8 @@ _FEWEST_VITALS, _LONGEST_VITALS = 3, 20
 
 
 def idioms(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
-    for index, piece in enumerate(passage.pieces):
-        if isinstance(quantity := piece.lexeme, Quantity) and not quantity.age:
+    for index, quantity in passage.numbers:
+        if not quantity.age:
             if concept := _measure(passage, index, quantity):
                 # A fever "up to 39" reached it.
                 peak = quantity.words[:2] == ("up", "to")
@@ -73,7 +74,7 @@ def _vital_sign(passage: Passage, index: int, quantity: Quantity) -> str | None:
         return "SATIR:oxygen_saturation" if breathed in ("ra", "room air") else None
     if not (quantity.second or quantity.unit in ("kg", "lb")) or len(passage.pieces) > _LONGEST_VITALS:
         return None
-    numbers = [piece.lexeme for piece in passage.pieces if isinstance(piece.lexeme, Quantity)]
+    numbers = [piece.lexeme for piece in passage.pieces if type(piece.lexeme) is Quantity]
     worded = [piece for piece in passage.pieces if piece.word[:1].isalpha() and len(piece.word) > 2]
     if len(numbers) < _FEWEST_VITALS or len(worded) > 1 or not any(map(pressures, numbers)):
         return None
@@ -86,7 +87,7 @@ def _noun(passage: Passage, index: int, role: str) -> int | None:
         piece = passage.pieces[other]
         if not words(role).isdisjoint(piece.word.split()):
             return other
-        if piece.separates or Sense.LINK in piece.ahead or isinstance(piece.lexeme, Quantity):
+        if piece.separates or Sense.LINK in piece.ahead or type(piece.lexeme) is Quantity:
             break
     return None
 
@@ -96,7 +97,7 @@ def _treats_no_cancer(passage: Passage, index: int, terminology: Terminology) ->
     named = [
         piece.lexeme.concept
         for piece in passage.pieces[max(0, index - _REACH) : index]
-        if piece.kind is Kind.CONDITION and isinstance(piece.lexeme, Mention)
+        if piece.kind is Kind.CONDITION and type(piece.lexeme) is Mention
     ]
     specific = [concept for concept in named if not terminology.has_trait(concept, Trait.GENERIC)]
     return bool(specific) and not any(is_cancer(concept, terminology) for concept in named)
@@ -157,7 +158,7 @@ def _count(passage: Passage, index: int, quantity: Quantity) -> Iterator[Fact]:
         ),
         None,
     )
-    if named is None or not isinstance(mention := passage.pieces[named].lexeme, Mention):
+    if named is None or type(mention := passage.pieces[named].lexeme) is not Mention:
         return
     fact = passage.fact(named, mention.concept, passage.pieces[index], passage.pieces[noun])
     if fact.assertion is Assertion.PRESENT and passage.tenses[named] not in (Tense.PLANNED, Tense.DECLINED):

@@ -1,8 +1,9 @@
 """A sentence to what it denies without naming: "MRI brain was normal" denies brain metastases."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from satir.language import Mention, Time
 from satir.language.phrases import spellings
@@ -42,9 +43,9 @@ def _openers() -> frozenset[str]:
 
 def implied_denials(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
     pieces = passage.pieces
-    if all(_openers().isdisjoint(piece.words) for piece in pieces):
+    if _openers().isdisjoint(passage.spelt):
         return
-    times = (piece.lexeme.window for piece in pieces if isinstance(piece.lexeme, Time))
+    times = (piece.lexeme.window for piece in pieces if type(piece.lexeme) is Time)
     if any(piece.ahead & _UNSURE or piece.word in _PARTIAL for piece in pieces) or not all(
         Window(0.0, RECENT_DAYS).contains(window) for window in times
     ):
@@ -54,7 +55,7 @@ def implied_denials(passage: Passage, terminology: Terminology) -> Iterator[Fact
     named = {
         piece.lexeme.concept
         for piece, each in pairs
-        if isinstance(piece.lexeme, Mention) and each.doubt != NARROWED
+        if type(piece.lexeme) is Mention and each.doubt != NARROWED
     }
     affirmed = {
         f" {word} "

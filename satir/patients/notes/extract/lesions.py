@@ -1,7 +1,8 @@
 """Finds the lesions that are large enough to be measurable disease, if the patient turns out to have a cancer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Form, Quantity
 from satir.logic.intervals import NOW
@@ -22,9 +23,8 @@ _REACH = 14
 def lesions(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
     """At most one fact for a passage."""
     pieces = () if passage.sentence.section is Section.SPECIMEN else passage.pieces
-    for index, piece in enumerate(pieces):
-        size = piece.lexeme
-        if not isinstance(size, Quantity) or (size.form is Form.BOUND and "up" not in size.words):
+    for index, size in passage.numbers if pieces else ():
+        if size.form is Form.BOUND and "up" not in size.words:
             continue
         large = size.unit in _MILLIMETRES and _is_large(pieces, index, size)
         if large and not has_word(pieces[max(0, index - 2) : index], "earlier"):
@@ -32,7 +32,9 @@ def lesions(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
             if fact.assertion is Assertion.PRESENT and fact.subject is Subject.PATIENT:
                 when = date_of(passage, index) or passage.sentence.collected or NOW
                 start = pieces[max(0, index - 4)].start
-                yield replace(fact, certain=None, possible=when, doubt=SIZED, quote=(start, piece.end))
+                yield replace(
+                    fact, certain=None, possible=when, doubt=SIZED, quote=(start, pieces[index].end)
+                )
                 return
 
 

@@ -23,6 +23,7 @@ _BY_WORDS = {
     "drug_list": ListKind.MEDICATIONS,
     "allergy_list": ListKind.ALLERGIES,
 }
+_LAST_WORDS = frozenset(each.split()[-1] for role in _BY_WORDS for each in words(role))
 
 
 def lists(passages: Iterable[Passage]) -> tuple[Listing, ...]:
@@ -37,7 +38,7 @@ def lists(passages: Iterable[Passage]) -> tuple[Listing, ...]:
 def _kinds(passage: Passage) -> Iterator[ListKind]:
     if kind := _BY_SECTION.get(passage.sentence.section):
         yield kind
-    if not any(Sense.FAMILY in piece.ahead for piece in passage.pieces):
+    if passage.spelt & _LAST_WORDS and not any(Sense.FAMILY in piece.ahead for piece in passage.pieces):
         said = f" {' '.join(piece.word for piece in passage.pieces)} "
         yield from (
             kind for role, kind in _BY_WORDS.items() if any(f" {each} " in said for each in words(role))

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import (
     Form,
@@ -49,7 +50,7 @@ _REPORTED = re.compile(
 def name_analytes(pieces: Sequence[Piece], terminology: Terminology) -> None:
     """Read a drug that is followed by a concentration or a result as what was measured: "vit D: 14 ng/mL"."""
     for index, piece in enumerate(pieces):
-        if piece.kind is Kind.DRUG and isinstance(drug := piece.lexeme, Mention):
+        if type(drug := piece.lexeme) is Mention and piece.kind is Kind.DRUG:
             after = [
                 other
                 for other in pieces[index + 1 : index + 4]
@@ -62,7 +63,7 @@ def name_analytes(pieces: Sequence[Piece], terminology: Terminology) -> None:
 
 def _is_concentration(piece: Piece) -> bool:
     """In the blood. Syrups and insulins come in mg/mL and U/mL."""
-    unit = piece.lexeme.unit if isinstance(piece.lexeme, Quantity) else ""
+    unit = piece.lexeme.unit if type(piece.lexeme) is Quantity else ""
     return unit.endswith(("/L", "/dL", "/mL")) and unit not in ("mg/mL", "U/mL")
 
 
@@ -70,8 +71,8 @@ def measurements(passage: Passage) -> Iterator[Fact]:
     """A fact for each value that the passage gives of a named measure."""
     if passage.sentence.section is Section.SPECIMEN:
         return
-    for index, piece in enumerate(passage.pieces):
-        if isinstance(grade := piece.lexeme, Grade) and grade.aspect is not Aspect.STAGE:
+    for index, piece in passage.targets:
+        if type(grade := piece.lexeme) is Grade and grade.aspect is not Aspect.STAGE:
             fact = _undenied(passage.fact(index, grade.concept), passage, index)
             yield _dated(
                 replace(fact, amount=Amount(grade.interval, grade.aspect)),
@@ -80,7 +81,7 @@ def measurements(passage: Passage) -> Iterator[Fact]:
                 passage.times[index],
             )
     for index, found in values(passage).items():
-        if isinstance(name := passage.pieces[index].lexeme, Mention) and _is_patients(passage, index, name):
+        if type(name := passage.pieces[index].lexeme) is Mention and _is_patients(passage, index, name):
             facts = [fact for value in found for fact in valued(passage, index, name.concept, value)]
             yield from facts or _flagged(passage, index, name.concept)
         if not found:
@@ -90,7 +91,7 @@ def measurements(passage: Passage) -> Iterator[Fact]:
 def _undetected(passage: Passage, name: int) -> Iterator[Fact]:
     """Read "HIV RNA not detected" as a value under what assays detect."""
     measure = passage.pieces[name].lexeme
-    if isinstance(measure, Mention) and measure.concept == HIV_LOAD:
+    if type(measure) is Mention and measure.concept == HIV_LOAD:
         after = UNDETECTED.match(passage.sentence.text, measure.end - passage.sentence.start)
         if after or passage.word(name - 1) == "undetectable":
             fact = passage.fact(name, HIV_LOAD)
@@ -104,8 +105,9 @@ def supersede(facts: Sequence[Fact], passages: Sequence[Passage]) -> list[Fact]:
     latest = {
         piece.start
         for passage in passages
-        for index, piece in enumerate(passage.pieces)
-        if piece.target and _is_called_latest(passage, index)
+        if passage.spelt & words("latest")
+        for index, piece in passage.targets
+        if _is_called_latest(passage, index)
     }
     undated = {
         fact for fact in facts if fact.amount and fact.amount.aspect is Aspect.VALUE and fact.possible == NOW
@@ -120,7 +122,7 @@ def supersede(facts: Sequence[Fact], passages: Sequence[Passage]) -> list[Fact]:
 
 
 def _is_called_latest(passage: Passage, name: int) -> bool:
-    if passage.pieces[name].kind is not Kind.MEASURE and not isinstance(passage.pieces[name].lexeme, Grade):
+    if passage.pieces[name].kind is not Kind.MEASURE and type(passage.pieces[name].lexeme) is not Grade:
         return False
     around = passage.pieces[max(0, name - _REACH) : name + _REACH // 2]
     return any(not words("latest").isdisjoint(piece.words) for piece in around)
@@ -212,18 +214,18 @@ def _shared_time(passage: Passage, name: int, at: int) -> Time | None:
     if time is None or time.start < passage.pieces[at].start:
         return time
     later = (piece for piece in passage.pieces[at + 1 : at + _REACH] if piece.end <= time.start)
-    return _closing_time(passage, at) if any(isinstance(piece.lexeme, Quantity) for piece in later) else time
+    return _closing_time(passage, at) if any(type(piece.lexeme) is Quantity for piece in later) else time
 
 
 def _closing_time(passage: Passage, at: int) -> Time | None:
     """A date after a run of results may be of them all, or of the last alone: "Hb 11, Cr 0.9 (1/5/26)"."""
     for index in range(at + 1, min(at + 4 * _REACH, len(passage.pieces))):
         piece = passage.pieces[index]
-        if isinstance(time := piece.lexeme, Time):
+        if type(time := piece.lexeme) is Time:
             closes = all(not each.word.isalnum() for each in passage.pieces[index + 1 : index + 3])
             dates = time.timing is Timing.AT and time.window != EVER and time.window.far > 0
             return replace(time, window=Window(0.0, time.window.far)) if closes and dates else None
-        if isinstance(piece.lexeme, Quantity):
+        if type(piece.lexeme) is Quantity:
             if passage.pieces[index - 1].kind is not Kind.MEASURE:
                 break
         elif piece.kind is not Kind.MEASURE and piece.word not in (",", "and", "(", "on"):

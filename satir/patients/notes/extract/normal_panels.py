@@ -1,8 +1,9 @@
 """A group of tests that is called normal, as in "CBC and CMP unremarkable", to a normal value of each of its tests."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from satir.language import PhraseTable, Time
 from satir.language.phrases import spellings
@@ -51,7 +52,7 @@ def normal_panels(passages: Sequence[Passage], stated: Sequence[Fact]) -> Iterat
         sentence = passage.sentence
         if sentence.section in (Section.PLAN, Section.SPECIMEN) or len(sentence.text) > _LONGEST_SENTENCE:
             continue
-        if any(not WORDS["normal"].isdisjoint(piece.words) for piece in passage.pieces):
+        if passage.spelt & WORDS["normal"] and passage.spelt & _panels().openers:
             found = (fact for fact in _in_sentence(passage) if fact.concept not in valued)
             yield from {(fact.concept, fact.amount): fact for fact in found}.values()
 
@@ -60,7 +61,7 @@ def _in_sentence(passage: Passage) -> Iterator[Fact]:
     sentence, tokens = passage.sentence, Tokens(passage.sentence.text)
     if not WORDS["normal but"].isdisjoint(tokens.words):
         return
-    times = [piece.lexeme for piece in passage.pieces if isinstance(piece.lexeme, Time)]
+    times = [piece.lexeme for piece in passage.pieces if type(piece.lexeme) is Time]
     if len(times) > 1:
         return
     taken = times[0].window if times else sentence.period.start if sentence.period else sentence.collected

@@ -1,8 +1,9 @@
 """A passage to what it says of the past history: when a cancer was treated, and that there is nothing more."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from math import isfinite
+
+from msgspec.structs import replace
 
 from satir.language import Time, Timing
 from satir.logic.atoms import Relation
@@ -53,7 +54,7 @@ def _treated(after: Sequence[Piece]) -> Window | None:
     for piece in after:
         if piece.word == ";" or piece.kind is Kind.CONDITION:
             break
-        if isinstance(time := piece.lexeme, Time) and time.timing is Timing.AT and not time.link:
+        if type(time := piece.lexeme) is Time and time.timing is Timing.AT and not time.link:
             past = time.window.near > EPISODE_DAYS and isfinite(time.window.far)
             return time.window if treated and past else None
         if has_word([piece], "removal") or piece.word.endswith("ectomy"):
@@ -81,8 +82,8 @@ def closed_histories(passage: Passage, found: Sequence[Found], terminology: Term
 
 def _is_empty_history(passage: Passage) -> bool:
     """Whether the passage is all that stands under a heading for the medical history, and says "none"."""
-    heading, said = passage.sentence.heading, {word for piece in passage.pieces[:4] for word in piece.words}
-    if heading is None or len(passage.pieces) > 3 or not has_word(passage.pieces, "nothing"):
+    heading, said = passage.sentence.heading, passage.spelt
+    if heading is None or len(passage.pieces) > 3 or said.isdisjoint(ROLES["nothing"]):
         return False
     first = passage.sentence.start - heading.start - len(heading.text) <= 3
     medical = heading.text.lower().strip(" :#*") in ROLES["history"]

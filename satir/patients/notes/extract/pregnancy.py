@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import AGE, MALE
 from satir.logic.intervals import EVER, NOW, Interval
@@ -13,7 +14,8 @@ from satir.terminology import Terminology
 
 GESTATIONAL_AGE = "SATIR:gestational_age"
 _WEEKS_AND_DAYS = re.compile(
-    r"\b([1-4]?\d) ?(?:w(?:ks?)? ?([0-6]) ?d\b|\+ ?([0-6])(?:/7)? ?(?:weeks|wks)\b)", re.IGNORECASE
+    r"(\d(?<!\w.)(?:(?<=[1-4])\d)?) ?(?:w(?:ks?)? ?([0-6]) ?d\b|\+ ?([0-6])(?:/7)? ?(?:weeks|wks)\b)",
+    re.IGNORECASE,
 )
 _ONGOING = re.compile(
     r"pregnant|gravid|(?:current|this|intrauterine|weeks?(?: of)?(?: her)?) pregnancy|test|hcg", re.IGNORECASE

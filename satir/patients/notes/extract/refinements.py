@@ -1,6 +1,6 @@
 """An affirmed condition's fact to the same fact as the words near it refine it: its state, count, site or end."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from satir.language import Quantity, Time, Timing
 from satir.language.phrases import cue_words
@@ -101,7 +101,7 @@ def _is_among_tests(passage: Passage, index: int) -> bool:
         joint = (
             piece.word in (",", "/", ":", "and", "-", ")", "+", "of", "which") or Sense.COPULA in piece.ahead
         )
-        if not (tested or joint or piece.word in _WORDS["testing"] or isinstance(piece.lexeme, Time)):
+        if not (tested or joint or piece.word in _WORDS["testing"] or type(piece.lexeme) is Time):
             return False
         if piece.words[0] in _WORDS["follows_up"]:
             return False
@@ -124,7 +124,7 @@ def _reports_brain_imaging(passage: Passage, index: int) -> bool:
 def _episodes(passage: Passage, index: int) -> str:
     """The qualifier for "two exacerbations" or "3 episodes of pancreatitis", if there is such a number."""
     for piece in reversed(passage.pieces[max(0, index - _REACH // 2) : index]):
-        if isinstance(number := piece.lexeme, Quantity):
+        if type(number := piece.lexeme) is Quantity:
             plural = passage.word(index).endswith("s") or passage.word(index - 2) in words("recurrence")
             counts = plural and not (number.unit or number.ordinal or number.age) and number.interval.low >= 2
             return EPISODES[int(min(number.interval.low, max(EPISODES)))] if counts else ""

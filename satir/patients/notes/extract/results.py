@@ -1,8 +1,9 @@
 """A measured value to facts: the value in its measure's own unit, and as a multiple of the laboratory's limits."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import BLOOD_PRESSURE, Form, Quantity, measurement, pressures, readings
 from satir.language.measures import measured_in

@@ -1,7 +1,9 @@
 """The values that belong to a measure's name: one, a series of them, or one of a pair of lists."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import Form, Mention, Quantity, Time, measurement, readings
 from satir.logic.intervals import Interval
@@ -18,8 +20,7 @@ _OTHER_SUBJECT = frozenset({Sense.RELATIVE, Sense.CONDITION, Sense.ABSENT, Sense
 _REACH = 9
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(Struct, frozen=True):
     """A quantity, the piece it is at, and what dates it."""
 
     at: int
@@ -30,7 +31,7 @@ class Value:
 
 def values(passage: Passage) -> dict[int, list[Value]]:
     """The values of each measure that the passage names, by the name's piece."""
-    names = [index for index, piece in enumerate(passage.pieces) if piece.kind is Kind.MEASURE]
+    names = [index for index, piece in enumerate(passage.pieces) if piece.kind and piece.kind is Kind.MEASURE]
     paired = _respectively(passage) if len(names) > 1 else {}
     return {
         name: paired.get(name) or list(_series(passage, name)) or _value_before(passage, name)
@@ -59,7 +60,7 @@ def _series(passage: Passage, name: int) -> Iterator[Value]:
         reference = word == "normal" and passage.word(index - 1) in ("(", "the") and bool(found)
         if index - last > _REACH or word in words("unmeasured") or reference:
             break
-        if isinstance(quantity := piece.lexeme, Quantity):
+        if type(quantity := piece.lexeme) is Quantity:
             if found and last == index - 1 and _is_arrow(passage, name, quantity):
                 led, quantity = (
                     True,
@@ -72,7 +73,7 @@ def _series(passage: Passage, name: int) -> Iterator[Value]:
                 found.append(Value(index, start, earlier=True))
             found.append(Value(index, quantity, time, earlier))
             time, earlier, led, last = None, False, False, index
-        elif isinstance(piece.lexeme, Time):
+        elif type(piece.lexeme) is Time:
             if found and found[-1].time is None and not led:
                 found[-1] = replace(found[-1], time=piece.lexeme)
             else:
@@ -104,7 +105,7 @@ def _name_end(passage: Passage, name: int) -> int:
         if piece.word == ")" if opener == "(" else Sense.COPULA in piece.ahead or piece.word == ":":
             return index
         foreign = piece.word in words("unmeasured") | words("specimen") | words("earlier")
-        numbered = isinstance(piece.lexeme, Quantity | Time)
+        numbered = type(piece.lexeme) in (Quantity, Time)
         named = piece.target and piece.kind is not Kind.PROCEDURE and opener != "("
         if foreign or numbered or named or piece.separates or piece.ahead & _OTHER_SUBJECT:
             break
@@ -114,7 +115,7 @@ def _name_end(passage: Passage, name: int) -> int:
 def _is_passed_over(passage: Passage, name: int, index: int) -> bool:
     """Whether a piece that would end the series leads to its first value here: "PSA rise to 4", "in the 40s"."""
     piece, after = passage.pieces[index], passage.word(index + 1).split(" ")[0]
-    if isinstance(piece.lexeme, Quantity):
+    if type(piece.lexeme) is Quantity:
         return _is_restated(passage, name, index, piece.lexeme)
     if piece.word in ("goal", "target", "at goal", "at target"):
         return "at" in (passage.word(index - 1), piece.words[0]) and after == "at"
@@ -124,7 +125,7 @@ def _is_passed_over(passage: Passage, name: int, index: int) -> bool:
 def _is_arrow(passage: Passage, name: int, quantity: Quantity) -> bool:
     """Whether a sign leads to the next value, as in "Cr 1.1 > 1.4". In "eGFR 72 >60" it opens the normal range."""
     measure = passage.pieces[name].lexeme
-    known = measurement(measure.concept) if isinstance(measure, Mention) else None
+    known = measurement(measure.concept) if type(measure) is Mention else None
     return quantity.words[0] == ">" and quantity.form is Form.BOUND and bool(known and known.upper_normal)
 
 
@@ -132,7 +133,7 @@ def _is_restated(passage: Passage, name: int, index: int, quantity: Quantity) ->
     """Whether a value in a unit that is not the measure's is followed by one that is: "FEV1 1.2 L (48%)"."""
     after = passage.pieces[index + 2].lexeme if index + 2 < len(passage.pieces) else None
     measure = passage.pieces[name].lexeme
-    if not (isinstance(after, Quantity) and after.unit and isinstance(measure, Mention)):
+    if not (type(after) is Quantity and after.unit and type(measure) is Mention):
         return False
     own = readings(measure.concept, quantity)
     unfit = own.hull is None or (not quantity.unit and bool(own.doubt))
@@ -141,12 +142,12 @@ def _is_restated(passage: Passage, name: int, index: int, quantity: Quantity) ->
 
 def _carries_on(passage: Passage, name: int, index: int, valued: bool) -> bool:
     word = passage.word(index)
-    if isinstance(passage.pieces[index - 1].lexeme, Quantity) and not valued:
+    if type(passage.pieces[index - 1].lexeme) is Quantity and not valued:
         return True  # The mark between a value and its restatement.
     if word == "," and not valued:
         return passage.word(index + 1) in words("connector")
     closes = word == ")" and (
-        isinstance(passage.pieces[index - 1].lexeme, Time) or (passage.word(name - 1) == "(" and not valued)
+        type(passage.pieces[index - 1].lexeme) is Time or (passage.word(name - 1) == "(" and not valued)
     )
     return closes or word in WORDS["reported"] or connects(passage.pieces[index])
 
@@ -171,7 +172,7 @@ def _is_value(passage: Passage, index: int, quantity: Quantity, found: list[Valu
     if not found:
         return True
     after = passage.pieces[index + 1] if index + 1 < len(passage.pieces) else None
-    free = after is None or not after.word.isalpha() or bool(after.ahead) or isinstance(after.lexeme, Time)
+    free = after is None or not after.word.isalpha() or bool(after.ahead) or type(after.lexeme) is Time
     return (
         free
         and not (after and after.target)
@@ -183,7 +184,7 @@ def _value_before(passage: Passage, name: int) -> list[Value]:
     """The value of "40% blasts"."""
     index = name - 1 - (passage.word(name - 1) in ("of", "-", "'"))
     quantity = passage.pieces[index].lexeme if index >= 0 else None
-    if not isinstance(quantity, Quantity) or not quantity.unit or quantity.age:
+    if type(quantity) is not Quantity or not quantity.unit or quantity.age:
         return []
     claimed = any(piece.kind is Kind.MEASURE for piece in passage.pieces[max(0, index - 3) : index])
     return (
@@ -197,7 +198,7 @@ def _respectively(passage: Passage) -> dict[int, list[Value]]:
     names: list[int] = []
     found: list[Value] = []
     for index, piece in enumerate(passage.pieces):
-        if isinstance(quantity := piece.lexeme, Quantity) and len(names) > 1:
+        if type(quantity := piece.lexeme) is Quantity and len(names) > 1:
             halves = filter(None, (quantity.interval, quantity.second))
             found += (Value(index, replace(quantity, interval=half, second=None)) for half in halves)
         elif piece.kind is Kind.MEASURE and names and not found and passage.word(index - 1) in _JOINERS:

@@ -6,9 +6,10 @@ The tests of a list share its one result: "HBsAg, HCV Ab and HIV nonreactive".
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from math import inf
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from satir.language import PhraseTable, Timing
 from satir.language.phrases import cue_table, spellings
@@ -41,7 +42,7 @@ def with_serology(facts: Sequence[Fact], passages: Sequence[Passage], terminolog
     shown: list[Fact] = []
     covered: set[int] = set()
     for passage in passages:
-        if not any(word in _TESTS.openers for piece in passage.pieces for word in piece.words):
+        if passage.spelt.isdisjoint(_TESTS.openers):
             continue
         tokens, offset = Tokens(passage.sentence.text), passage.sentence.start
         for test, result, span in _results(tokens):
@@ -69,7 +70,8 @@ def _results(tokens: Tokens) -> Iterator[tuple[_Test, str, tuple[int, int]]]:
     index = free = 0
     virus = ""
     while index < tokens.count:
-        tests = _read_tests(tokens, index) or _read_load(tokens, index, free, virus)
+        tests = _read_tests(tokens, index) if tokens.words[index] in _TESTS.openers else []
+        tests = tests or (_read_load(tokens, index, free, virus) if virus else [])
         if not tests:
             index += 1
             continue
@@ -94,7 +96,7 @@ def _results(tokens: Tokens) -> Iterator[tuple[_Test, str, tuple[int, int]]]:
 
 def _read_load(tokens: Tokens, index: int, free: int, virus: str) -> list[_Test]:
     """Read the "RNA" of "HCV antibody positive, RNA undetectable"."""
-    near = virus and index - free < _LONGEST_GAP and not tokens.written(index - 1).isupper()
+    near = index - free < _LONGEST_GAP and not tokens.written(index - 1).isupper()
     found = _WORDS.read(tokens, index) if near else None
     test = _TESTS.read(Tokens(f"{virus} viral load"), 0) if found and found[1] == "load" else None
     return [_Test(index, found[0], test[1])] if found and test else []

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Grade
 from satir.language.cancers import stage_group
@@ -22,6 +23,7 @@ _TNM = re.compile(
     r"[ ,]{0,2}[cp]?N(?P<nodes>[0-3xX])[a-c]?"
     r"(?:[ ,]{0,2}[cp]?M(?P<distant>[01xX])[a-d]?)?\b"
 )
+_NODES = re.compile("N[0-3xX]")
 _BARE_STAGE = re.compile(
     r"[ -]?G?([1-5]|IV|V|I{1,3})([abAB]?)(?:[ /]?A[1-3])?(?=$|[ ,;)]|\.(?!\d))(?! (?:y|mo|w|d))"
 )
@@ -31,8 +33,8 @@ _REACH = 8
 
 def stages(passage: Passage, diseases: Mapping[int, Fact], primary: Fact | None) -> Iterator[Fact]:
     """Each stage, of the disease beside it, or else of the patient's cancer. `diseases` is by offset."""
-    for index, piece in enumerate(passage.pieces):
-        if isinstance(grade := piece.lexeme, Grade) and grade.aspect is Aspect.STAGE:
+    for index, piece in passage.targets:
+        if type(grade := piece.lexeme) is Grade and grade.aspect is Aspect.STAGE:
             beside = _disease_beside(passage, index, diseases)
             if disease := beside or primary:
                 fact = passage.fact(index, disease.concept)
@@ -52,7 +54,7 @@ def stages(passage: Passage, diseases: Mapping[int, Fact], primary: Fact | None)
 def kidney_stages(passage: Passage, diseases: Mapping[int, Fact]) -> Iterator[Fact]:
     """The stage of "CKD 3b" or "CKD G4 A2", which is written without the word."""
     sentence = passage.sentence
-    for index, piece in enumerate(passage.pieces):
+    for index, piece in enumerate(passage.pieces if "ckd" in passage.spelt else ()):
         disease = diseases.get(piece.start) if piece.word == "ckd" else None
         if disease and (found := _BARE_STAGE.match(sentence.text, piece.end - sentence.start)):
             fact = replace(passage.fact(index, disease.concept), end=sentence.start + found.end())
@@ -66,7 +68,7 @@ def _disease_beside(passage: Passage, stage: int, diseases: Mapping[int, Fact]) 
     for index in range(stage + 1, min(stage + 2 * _REACH, len(pieces))):
         if found := diseases.get(pieces[index].start):
             return found
-        listed = pieces[index].word in (",", ")") and not isinstance(pieces[index - 1].lexeme, Biomarker)
+        listed = pieces[index].word in (",", ")") and type(pieces[index - 1].lexeme) is not Biomarker
         if listed or pieces[index].ahead & {Sense.AND, Sense.STOP, Sense.VERB, Sense.LINK, Sense.CAUSE}:
             break
     before = (diseases.get(piece.start) for piece in reversed(pieces[max(0, stage - _REACH) : stage]))
@@ -76,7 +78,7 @@ def _disease_beside(passage: Passage, stage: int, diseases: Mapping[int, Fact]) 
 def metastases(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
     """The sites of "metastatic to liver and bone"."""
     cue: int | None = None
-    for index, piece in enumerate(passage.pieces):
+    for index, piece in enumerate(passage.pieces if passage.spelt & words("spread") else ()):
         if (
             piece.word in ("to", "in", "involving")
             and index
@@ -94,7 +96,7 @@ def metastases(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
 
 def tnm(passage: Passage, primary: Fact | None, terminology: Terminology) -> Iterator[Fact]:
     """The nodes, metastases and stage of "pT2 N1 M0", which were so when the cancer was staged."""
-    for match in _TNM.finditer(passage.sentence.text):
+    for match in _TNM.finditer(passage.sentence.text) if _NODES.search(passage.sentence.text) else ():
         start, end = (passage.sentence.start + offset for offset in match.span())
         if primary:
             fact = replace(passage.fact(passage.index_at(start), primary.concept), start=start, end=end)

@@ -1,9 +1,10 @@
 """A sentence and its context to dated facts of the conditions, findings, drugs and procedures that it names."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Grade, Mention, Qualifier, Quantity, Time, Timing
 from satir.language.phrases import cue_words
@@ -48,16 +49,15 @@ _REACH = 6
 
 def statements(passage: Passage, terminology: Terminology) -> Iterator[Fact]:
     """A fact for each name, and where the words say so, its end or how long it has lasted."""
-    for index, piece in enumerate(passage.pieces):
+    for index, piece in passage.targets:
         mention = piece.lexeme
-        if not (piece.target and isinstance(mention, Mention)) or mention.concept in (FEMALE, MALE):
+        if type(mention) is not Mention or mention.concept in (FEMALE, MALE):
             continue
         if mention.kind in (Kind.MEASURE, Kind.GENE) or names_an_institution(passage, index):
             continue
         fact = passage.fact(index, mention.concept, passage.times[index])
-        qualifiers = tuple(sorted({*mention.qualifiers, *qualifiers_at(passage, index)}))
-        if fact.assertion is Assertion.ABSENT:
-            qualifiers = tuple(sorted(qualifiers_at(passage, index)))
+        own = () if fact.assertion is Assertion.ABSENT else mention.qualifiers
+        qualifiers = tuple(sorted(qualifiers_at(passage, index).union(own)))
         doubt = fact.doubt or (_GUESSED if mention.approximate else "")
         fact = replace(fact, qualifiers=qualifiers, doubt=doubt, listed=passage.sentence.section in RECORDED)
         if mention.kind in TREATMENTS:
@@ -71,26 +71,26 @@ def qualifiers_at(passage: Passage, index: int) -> set[str]:
     pieces, found = passage.pieces, set()
     for other in range(index - 1, max(-1, index - 2 * _REACH), -1):
         piece = pieces[other]
-        if isinstance(piece.lexeme, Qualifier):
+        if type(piece.lexeme) is Qualifier:
             if passage.word(other - 1) != "non" and passage.word(other - 2) != "non":
                 found.add(piece.lexeme.name)
         elif piece.word in (",", "and", "/"):
-            if not (other and isinstance(pieces[other - 1].lexeme, Qualifier | Biomarker)):
+            if not (other and type(pieces[other - 1].lexeme) in (Qualifier, Biomarker)):
                 break
         elif not (
-            piece.word == "-" or piece.kind is Kind.ANATOMY or isinstance(piece.lexeme, Grade | Biomarker)
+            piece.word == "-" or piece.kind is Kind.ANATOMY or type(piece.lexeme) in (Grade, Biomarker)
         ):
             break
     after: set[str] = set()
     for piece in pieces[index + 1 : index + 2 * _REACH]:
-        if isinstance(piece.lexeme, Qualifier):
+        if type(piece.lexeme) is Qualifier:
             after.add(piece.lexeme.name)
         elif after:
             closed = piece.word in _CLOSERS or bool(piece.ahead & {Sense.LINK, Sense.CAUSE})
             found, after = found | after if closed else found, set()
             if piece.word != ",":
                 return found
-        elif isinstance(piece.lexeme, Time) and piece.lexeme.timing is Timing.FOR:
+        elif type(piece.lexeme) is Time and piece.lexeme.timing is Timing.FOR:
             continue
         elif not (piece.word in (",", "(", "-", ":", "now") or piece.ahead & {Sense.COPULA, Sense.RELATIVE}):
             return found
@@ -246,7 +246,7 @@ def _is_background(passage: Passage, index: int, terminology: Terminology) -> bo
         while passage.word(other) in (",", "and"):
             other += step
         neighbour = passage.pieces[other].lexeme if passage.word(other) and other != index + step else None
-        if isinstance(neighbour, Mention) and terminology.has_trait(neighbour.concept, Trait.CHRONIC):
+        if type(neighbour) is Mention and terminology.has_trait(neighbour.concept, Trait.CHRONIC):
             return passage.tenses[index] is Tense.UNMARKED or passage.word(index - 1) in (",", "and")
     return False
 
@@ -383,7 +383,7 @@ def _drugs(route: str, terminology: Terminology) -> frozenset[str]:
 
 def _dosed(passage: Passage, index: int) -> bool:
     after = passage.pieces[index + 1 : index + _REACH]
-    dose = bool(after) and isinstance(after[0].lexeme, Quantity) and after[0].lexeme.unit in _DOSE_UNITS
+    dose = bool(after) and type(after[0].lexeme) is Quantity and after[0].lexeme.unit in _DOSE_UNITS
     return dose and any(
         piece.word in ("daily", "bid", "tid", "qid", "qd", "nightly", "weekly") for piece in after
     )

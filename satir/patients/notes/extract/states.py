@@ -42,7 +42,7 @@ def treated_when(passage: Passage, index: int) -> Window | None:
             break
         treated |= piece.word in ("s / p", "status post") or piece.word in words("state treated")
         treated |= piece.kind is Kind.PROCEDURE and piece.word.endswith(tuple(words("removal")))
-        if isinstance(time := piece.lexeme, Time):
+        if type(time := piece.lexeme) is Time:
             goes_on = any(each.ahead & _GOES_ON for each in pieces[other : other + _REACH])
             if time.timing is not Timing.AT or time.link or time.window.near < 0 or goes_on:
                 break

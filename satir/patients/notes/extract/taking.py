@@ -19,7 +19,7 @@ def directions(passage: Passage, index: int) -> Sequence[Piece]:
     rest = passage.pieces[index + 1 : index + _REACH]
     for at, piece in enumerate(rest):
         brand = at > 0 and rest[at - 1].word in ("(", "-", "/")
-        dosed = at + 1 < len(rest) and isinstance(rest[at + 1].lexeme, Quantity)
+        dosed = at + 1 < len(rest) and type(rest[at + 1].lexeme) is Quantity
         listed = piece.word == "," and not (dosed or (passage.sentence.item and index == 0))
         if listed or piece.word in (";", "but") or (piece.kind in TREATMENTS and not brand):
             return rest[:at]
@@ -46,12 +46,12 @@ def is_short_course(passage: Passage, index: int) -> bool:
     said = _spoken(after)
     if any(f" {wording} " in said for wording in _WORDS["cyclic"]):
         return False
-    lengths = (piece.lexeme for piece in after if isinstance(piece.lexeme, Time))
+    lengths = (piece.lexeme for piece in after if type(piece.lexeme) is Time)
     ordered = any(
         time.timing is Timing.FOR and time.words[0] in ("x", "×") and time.window.far <= EPISODE_DAYS
         for time in lengths
     )
-    dosed = any(isinstance(piece.lexeme, Quantity) for piece in after)
+    dosed = any(type(piece.lexeme) is Quantity for piece in after)
     return (ordered and dosed) or any(f" {wording} " in said for wording in _WORDS["bounded"])
 
 
@@ -72,7 +72,7 @@ def is_dated_plainly(passage: Passage, index: int) -> bool:
         return False  # A plan has a length too: "romosozumab for twelve months".
     for other in range(index + 1, min(len(pieces), index + _REACH // 4)):
         piece = pieces[other]
-        if isinstance(piece.lexeme, Time) or piece.separates or piece.kind is Kind.CONDITION:
+        if type(piece.lexeme) is Time or piece.separates or piece.kind is Kind.CONDITION:
             break
         if Sense.PLANNED in piece.ahead:
             return False

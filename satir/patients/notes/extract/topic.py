@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.logic.atoms import FEMALE, MALE, Relation
 from satir.patients.notes.context.cues import Sense
@@ -33,8 +35,7 @@ _SECTION_WEIGHT = {
 _ENDS_CUE = frozenset({Sense.PAST, Sense.STOP, Sense.CLAUSE})
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(Struct, frozen=True):
     """Where a name stands."""
 
     sentence: int  # Counted from the first that names a problem.
@@ -90,15 +91,17 @@ def _is_problem(fact: Fact) -> bool:
 
 def _places(passages: Sequence[Passage]) -> Iterator[tuple[int, _Place]]:
     for number, passage in enumerate(passages):
-        pieces, section = passage.pieces, passage.sentence.section
+        pieces, section = passage.pieces if passage.targets else (), passage.sentence.section
         confirmed = {
             index
             for cue, piece in enumerate(pieces)
-            if Sense.DIAGNOSIS in piece.back
+            if piece.back and Sense.DIAGNOSIS in piece.back
             for index, _ in behind(pieces, cue)
         }
         complained, diagnosed, shown, answered = section is Section.COMPLAINT, False, False, False
         for index, piece in enumerate(pieces):
+            if not (piece.ahead or piece.target):
+                continue
             if piece.ahead & _ENDS_CUE and (answered or Sense.PAST not in piece.ahead):
                 complained = diagnosed = shown = False
             shown |= Sense.DONE in piece.back and Sense.VERB in piece.ahead

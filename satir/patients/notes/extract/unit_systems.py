@@ -4,7 +4,8 @@ A laboratory that gives creatinine in µmol/L gives bilirubin so too, and glucos
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Quantity, measurement, readings
 from satir.language.units import size

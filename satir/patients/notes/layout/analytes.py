@@ -1,10 +1,12 @@
 """A test's name, as a laboratory prints it, to the measurement that it is: "BILIRUBIN, TOTAL", "Neutrophils Abs"."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from satir.language.measures import MEASURE_NAMES, measurement
+from msgspec import Struct
+from msgspec.structs import replace
+
+from satir.language.measures import ACRONYMS, MEASURE_NAMES, measurement
 from satir.language.phrases import spellings
 from satir.language.tokens import Tokens
 from satir.language.units import read_unit
@@ -16,14 +18,14 @@ from satir.patients.notes.layout.wordings import WORDS
 from satir.resources import table
 
 _WORD = re.compile(r"[^\W_]+|[#%]")
+_LETTERS = re.compile("[a-z]+")
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _RANGED = re.compile(rf"(.*?) ?\(({RANGE}|{BOUND}) ?([^()]*)\)")
 _IN_PANEL = re.compile(r"([^:]+?)(?:: | [-–—] )(.+)|([^()]+) \(([^()]+)\)")
 _LONGEST_NAME = 70
 
 
-@dataclass(frozen=True, slots=True)
-class Analyte:
+class Analyte(Struct, frozen=True):
     concept: str  # Empty if the name only holds a measurement's, as "urine creatinine" does.
     unit: str = ""  # Where the name gives one: "Hb (g/L)".
     exact: bool = True  # Every word of the name is accounted for.
@@ -41,6 +43,14 @@ def _by_words() -> dict[frozenset[str], str]:
     }
 
 
+@cache
+def _telling_words() -> frozenset[str]:
+    """The longest word of each measurement's name. A text with none of them names none."""
+    names = [*map(" ".join, map(sorted, _by_words())), *ACRONYMS]
+    return frozenset(max(_LETTERS.findall(name), key=len) for name in names)
+
+
+@lru_cache(1 << 12)
 def unit_named(text: str) -> str:
     """The unit that a text is, with nothing left over."""
     tokens = Tokens(text)
@@ -48,12 +58,16 @@ def unit_named(text: str) -> str:
     return found[1] if found and found[0] == tokens.count else ""
 
 
-@lru_cache(1 << 12)
 def analyte_named(name: str) -> Analyte | None:
     """The order of the words does not matter. A name with no measurement's in it is `None`."""
     name = " ".join(name.split()).strip(":,-=*• ")
-    if not name or len(name) > _LONGEST_NAME:
+    if len(name) > _LONGEST_NAME or _telling_words().isdisjoint(_LETTERS.findall(name.lower())):
         return None
+    return _analyte(name)
+
+
+@lru_cache(1 << 12)
+def _analyte(name: str) -> Analyte | None:
     if (ranged := _RANGED.fullmatch(name)) and (bare := analyte_named(ranged[1])):
         unit = unit_named(ranged[3])
         if unit or not ranged[3]:

@@ -1,7 +1,9 @@
 """A line to its cells, a table's first line to its columns, and a place in a row to the column that it is under."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import Calendar, day_first_in
 from satir.language.measures import MEASURE_NAMES
@@ -10,7 +12,7 @@ from satir.logic.intervals import Window
 from satir.patients.notes.layout.analytes import Analyte, analyte_named
 from satir.patients.notes.layout.lines import Line
 from satir.patients.notes.layout.parts import Stretch
-from satir.patients.notes.layout.periods import CLOCK, FULL_DATE, window_of
+from satir.patients.notes.layout.periods import CLOCK, FULL_DATE, may_have_year, window_of
 from satir.patients.notes.layout.wordings import WORDS, spelt
 
 _ROLES = {
@@ -20,10 +22,13 @@ _ROLES = {
     for wording in wordings
     if wording != "na"
 }
-_SPACED_CELL = re.compile(r"\S(?:[^ ]| (?! ))*+")
+_SPACED_CELL = re.compile(r"\S[^ ]*+(?: (?! )[^ ]*+)*+")
 _TIME = re.compile(rf"{CLOCK}|[0-2]\d[0-5]\d", re.I)
 _DATE_LINE = re.compile(rf"(\D{{1,80}}\s)(?:{FULL_DATE}(?: (?:{_TIME.pattern}))?\s*+)++", re.I)
 _MORE_DATES = re.compile(rf"(?:{_TIME.pattern})(?: {FULL_DATE})?", re.I)
+_DATE_TITLE = re.compile(r"Date(?:[ /]Time)? ")
+_NO_TITLE = re.compile(r"[<>≤≥]?\s?\d|.*:\s*\S")
+_ASIDE = re.compile(r" ?\([^()]*\)$")
 _TITLE_WORDS = frozenset(
     word for wording, role in _ROLES.items() if role in ("name", "range", "unit") for word in wording.split()
 ) | {"date"}
@@ -32,8 +37,7 @@ _MOST_COLUMNS = 40
 _LONGEST_TITLE = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Column:
+class Column(Struct, frozen=True):
     """`role` is one of note-layout.tsv's, "dated" or "analyte", and empty if the title is not known."""
 
     title: Stretch
@@ -42,8 +46,7 @@ class Column:
     analyte: Analyte | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
+class Header(Struct, frozen=True):
     line: Line
     columns: tuple[Column, ...]
     spaced: bool = True  # Its titles stand apart, so that a place in a row is under one of them.
@@ -110,7 +113,7 @@ def header_of(
 
 def _after_titles(line: Line, calendar: Calendar) -> tuple[Column, ...]:
     """The dates of "Component Ref Range & Units 01/14/26 01/13/26"."""
-    found = _DATE_LINE.fullmatch(line.text)
+    found = _DATE_LINE.fullmatch(line.text) if may_have_year(line.text) else None
     words = spelt(found[1]).split() if found else []
     if not words or not _TITLE_WORDS.issuperset(words):
         return ()
@@ -120,7 +123,7 @@ def _after_titles(line: Line, calendar: Calendar) -> tuple[Column, ...]:
 
 def _of_tests(line: Line) -> tuple[Column, ...]:
     """The tests of "Date Time Temp Pulse Resp BP"."""
-    opening = re.match(r"Date(?:[ /]Time)? ", line.text)
+    opening = _DATE_TITLE.match(line.text)
     if not opening:
         return ()
     tokens, index, columns = Tokens(line.text[opening.end() :]), 0, []
@@ -164,20 +167,21 @@ def _with_times(above: Header, line: Line, cells: list[Stretch], calendar: Calen
 
 
 def _of_cells(line: Line, cells: list[Stretch], calendar: Calendar) -> Header | None:
-    if calendar.day_first is None:
+    if calendar.day_first is None and "/" in line.text:
         # One "9/23" shows the order of all.
         dates = " ".join(f"{cell.text}/2000" for cell in cells)
         calendar = Calendar(calendar.today, day_first_in(dates))
-    columns = tuple(_column(cell, calendar) for cell in cells)
+    columns: tuple[Column, ...] = ()
+    for cell in reversed(cells):  # Most lines are rows, which their last cells show soonest.
+        columns = (_column(cell, calendar), *columns)
+        if not columns[0].role and (len(cell.text) > _LONGEST_TITLE or _NO_TITLE.match(cell.text)):
+            return None
     roles = [column.role for column in columns]
-    unknown = [column.title.text for column in columns if not column.role]
-    if any(len(title) > _LONGEST_TITLE or re.match(r"[<>≤≥]?\s?\d|.*:\s*\S", title) for title in unknown):
-        return None
     if "yes" in roles or "no" in roles:
         return Header(line, columns) if roles.count("yes") == roles.count("no") == 1 else None
     if roles.count("analyte") and roles[0] in ("date", "other", "") and "dated" not in roles:
         return Header(line, columns) if roles[0] == "date" or roles.count("analyte") > 1 else None
-    known = len(roles) - len(unknown) - roles.count("analyte")
+    known = len(roles) - roles.count("") - roles.count("analyte")
     if "dated" in roles:
         titled = all(each.role or not each.title.text for each in columns[1:])
         titled = titled and roles[0] != "analyte" and (known > 1 and "dated" in roles[1:])
@@ -190,13 +194,13 @@ def _column(cell: Stretch, calendar: Calendar) -> Column:
     if len(cell.text) > _LONGEST_TITLE:
         return Column(cell, "")
     title = spelt(cell.text)
-    bare = re.sub(r" ?\([^()]*\)$", "", title)
+    bare = _ASIDE.sub("", title) if title.endswith(")") else title
     inner = title[len(bare) :].strip(" ()")
     if not title.isdecimal() and (taken := window_of(bare, calendar) or window_of(inner, calendar)):
         return Column(cell, "dated", taken)
     if role := _ROLES.get(bare):
         return Column(cell, role)
-    if re.fullmatch(CLOCK, title):
+    if ":" in title and re.fullmatch(CLOCK, title):
         return Column(cell, "result")
     analyte = analyte_named(cell.text)
     return Column(cell, "analyte", analyte=analyte) if analyte and analyte.exact else Column(cell, "")

@@ -39,6 +39,8 @@ _DIAGRAMS = tuple(
 
 def drawn_results(lines: Sequence[Line], first: int) -> tuple[list[Result], int] | None:
     """The results of the diagrams that start at the line `first`, and the number of the line after them."""
+    if not _DRAWN.fullmatch(lines[first].text):
+        return None
     drawn: list[Line] = []
     for line in lines[first : first + _MOST_LINES]:
         if len(line.text) > _LONGEST_LINE or not _DRAWN.fullmatch(line.text) or (drawn and line.after_gap):

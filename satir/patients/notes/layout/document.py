@@ -5,7 +5,8 @@ Headings and bullets are in no sentence. Hard-wrapped lines are joined, so that 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Calendar
 from satir.patients.notes.layout.columns import Header, cells_of, delimiter, header_of
@@ -29,6 +30,7 @@ _IMAGING_REPORT = re.compile(
 _UNCONFIRMED = re.compile(
     r"(?:no|none|never|not yet|unconfirmed|not confirmed|suspected|pending)\.?", re.IGNORECASE
 )
+_FIELD = re.compile(r"[^\W\d][^|]{0,30}?(?::\s*+\S|\s\d)")
 _ITEMISED = (*DRUG_LISTS, Section.PROBLEMS, Section.RESOLVED)
 _NOT_THE_BLOOD = (Section.SPECIMEN, Section.FAMILY, Section.ADVICE, Section.BOILERPLATE)
 _MOST_CELLS = 60
@@ -161,9 +163,7 @@ class _LineReader:
                 self._add(line, Row(said), item=True, answer=answer)
             return True
         # "BP 120/80 | Pulse 70" is a line of fields, and not one row.
-        fielded = sum(
-            bool(re.match(r"[^\W\d][^|]{0,30}?(?::\s*+\S|\s\d)", cell.text)) for cell in cells
-        ) == len(cells)
+        fielded = len(cells) > 1 and all(_FIELD.match(cell.text) for cell in cells)
         barred = line.text.startswith("|") or (delimiter(line) == "|" and not fielded)
         if len(cells) > 1 and (barred or (header and not fielded and not cells[0].text.endswith(":"))):
             row = table_row(line, cells, header, self._calendar)

@@ -1,7 +1,8 @@
 """The text after a test's name to its figures: values, ranges, units, flags and dates, each with its column."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.patients.notes.layout.analytes import unit_named
 from satir.patients.notes.layout.columns import Column, Header
@@ -26,8 +27,7 @@ _SHORT_UNITS = {"f": "°F", "c": "°C", "in": "inch"}
 NUMBERS = ("value", "bound", "range")
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(Struct, frozen=True):
     kind: str
     at: Stretch
     column: Column | None = None

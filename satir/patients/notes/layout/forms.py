@@ -21,6 +21,7 @@ Field = tuple[Stretch, Answer | None]
 
 _BOX = f"[{TICKED}{UNTICKED}]"
 _CHOICE = rf"\b{any_of('yes', 'no', 'unsure')}\b"
+_ANSWERS = tuple(WORDS["yes"] | WORDS["no"] | WORDS["unsure"])
 _CHOICES = re.compile(
     rf"(?:{_BOX}\s{{0,6}}{_CHOICE}[\s/|,]{{0,30}}){{2,4}}(?!\s{{0,6}}{_BOX}\s*+$)|(?:{_CHOICE}:?\s{{0,6}}{_BOX}[\s/|,]{{0,30}}){{2,4}}",
     re.I,
@@ -46,7 +47,9 @@ def fields_in(
     line: Line, cells: list[Stretch], header: Header | None, asked: Window | None
 ) -> list[Field] | None:
     """`None` if the line is no form's. What is left unticked is in no field."""
-    if re.search(_BOX, line.text) and not (header and header.has("yes") and not _CHOICES.search(line.text)):
+    if (TICKED in line.text or UNTICKED in line.text) and not (
+        header and header.has("yes") and not _CHOICES.search(line.text)
+    ):
         return list(_boxed(line.whole, asked))
     if len(line.text) > 10 * _LONGEST_QUESTION:
         return None
@@ -61,7 +64,8 @@ def fields_in(
                 if marks or len(cells) > 1 or len(line.text) < 60
                 else None
             )
-    found = _WRITTEN.search(line.text, max(0, len(line.text) - 130))
+    answered = line.text.rstrip(f" \t.|{FILL}").lower().endswith(_ANSWERS)
+    found = _WRITTEN.search(line.text, max(0, len(line.text) - 130)) if answered else None
     label = line.text[: found.start()].lstrip("| ") if found else ""
     # "Fever: none. Cough: yes" is prose, and so is any field with a colon that has no question to answer.
     if not found or re.search(r"[:.;|\t]\s*\w", label) or not label.strip():

@@ -6,9 +6,10 @@ one their shapes must, and values that nothing tells apart carry a doubt.
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from satir.language import BLOOD_PRESSURE, Calendar, Form, Quantity, readings
 from satir.language.measures import HIV_LOAD
@@ -20,13 +21,14 @@ from satir.patients.notes.layout.columns import Header
 from satir.patients.notes.layout.figures import NUMBERS, Figure, figures_in, unit_of
 from satir.patients.notes.layout.lines import Line
 from satir.patients.notes.layout.parts import Limits, Result, Stretch
-from satir.patients.notes.layout.periods import CLOCK, FULL_DATE, window_of
+from satir.patients.notes.layout.periods import CLOCK, FULL_DATE, has_digit, window_of
 from satir.patients.notes.layout.ranges import UNDETECTED, UNDETECTED_COPIES, limits_in
 
 UNCLEAR = "the layout of the table is not understood"
 _INEXACT = "the test may be another of a like name"
 _OPENING_DATE = re.compile(rf"\|?\s*+({FULL_DATE})(?:[\s@]{{1,3}}{CLOCK})?[\s|:]*+", re.I)
-_VALUE_START = re.compile(r"(?<=[\s|:=(])(?<![<>]=)(?:[<>≤≥]|-?\.?\d|--)")
+_VALUE_START = re.compile(r"[-.<>≤≥\d](?<=[\s|:=(].)(?<![<>]=.)(?:(?<![-.])|(?<=-)(?:\.?\d|-)|(?<=\.)\d)")
+_FLAGGED = re.compile(r" (?<=\w{2} )[HL]$")
 _OF_PREDICTED = ("SATIR:fev1", "SATIR:fvc", "SATIR:dlco")
 _LONGEST_ROW = 600
 _NAME_TRIES = 4
@@ -36,7 +38,7 @@ def results_in(
     row: Line, cells: list[Stretch], header: Header | None, calendar: Calendar
 ) -> list[Result] | None:
     """`None` if the line is no row of results. A row of some other test, or another specimen's, has none."""
-    if len("".join(row.text.split())) > _LONGEST_ROW:
+    if not (header or has_digit(row.text)) or len("".join(row.text.split())) > _LONGEST_ROW:
         return None
     if header and header.has("analyte"):
         return _across(row, cells, header, calendar) if header.spaced else _in_order(row, header, calendar)
@@ -66,7 +68,7 @@ def _names(row: Line, cells: list[Stretch], first: int) -> Iterator[tuple[Stretc
     ]
     for end in sorted({*ends[:_NAME_TRIES], cell.end}, reverse=True):
         written = row.text[start - row.start : end - row.start].rstrip(" \t\x1f:=(-")
-        written = re.sub(r"(?<=\w{2}) [HL]$", "", written)  # A flag may stand before its value.
+        written = _FLAGGED.sub("", written)  # A flag may stand before its value.
         analyte = analyte_named(written)
         # A number that is no part of a known name is a value.
         wordy = not ends or end <= ends[0]

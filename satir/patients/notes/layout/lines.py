@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.patients.notes.layout.hypertext import FILL
 from satir.patients.notes.layout.parts import Stretch
@@ -27,14 +28,14 @@ _LETTERHEAD = re.compile(
     r"|^(?:department|division) of ",
     re.I,
 )
+_COLUMNS = re.compile(r" (?<=\S ) +\S|\||\t")
 _NARROWEST_WRAP, _WIDEST_WRAP = 45, 135
 _LONGEST_FURNITURE = 140
 _LETTERHEAD_LINES = 4
 _SIGNATURE_LINES, _SIGNATURE_WORDS = 4, 9
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     """`text` starts after any bullet. `margin` is where the written line does, which columns count from."""
 
     start: int
@@ -67,11 +68,12 @@ def lines_of(text: str) -> list[Line]:
         )
         signature = signature - 1 if signed else 0
         gap |= line.after_gap
-        if spelt(line.text[:_LONGEST_FURNITURE]) in WORDS["topic"] and not line.text.endswith(":"):
+        said = spelt(line.text[:_LONGEST_FURNITURE])
+        if said in WORDS["topic"] and not line.text.endswith(":"):
             continue
-        if short and _PAGE.search(line.text):
+        if short and ("page" in said or "fax" in said) and _PAGE.search(line.text):
             turned = True
-        elif short and spelt(line.text).rstrip(",") in WORDS["closing"]:
+        elif short and said.rstrip(",") in WORDS["closing"]:
             signature = _SIGNATURE_LINES
         elif signed or (short and _FURNITURE.match(line.text)):
             gap = True
@@ -112,7 +114,7 @@ def _less_letterhead(line: Line) -> str:
 
 def wrap_width(lines: Sequence[Line]) -> int | None:
     """The width that the text was wrapped to, if some of its longest lines break off in mid-sentence."""
-    widths = [(line.end - line.margin, line) for line in lines if not re.search(r"\S  +\S|[|\t]", line.text)]
+    widths = [(line.end - line.margin, line) for line in lines if not _COLUMNS.search(line.text)]
     widest = max((width for width, _ in widths), default=0)
     broken = [line for width, line in widths if width > widest - 12 and line.text[-1] not in ".:?!"]
     sure = any(_is_unfinished(line.text) or ". " in line.text for line in broken)
@@ -131,10 +133,10 @@ def carries_on(first: Line, last: Line, line: Line, width: int | None, in_rows: 
     if line.bulleted or line.level or first.level or last.text.endswith(":"):
         return False
     label = LABEL.match(line.text)
-    unfinished = _is_unfinished(last.text)
     if label and (line.text[0].isupper() or LABEL.match(last.text)) and ", " not in label[1]:
         return False
     ended = last.text[-1] in ".!?"
+    unfinished = not ended and _is_unfinished(last.text)
     filled = width is not None and last.end - last.margin + 1 + len(line.text[:40].split()[0]) > width
     if line.after_gap:
         runs_on = line.text[0].islower() and not in_rows and last.end - last.margin >= _NARROWEST_WRAP

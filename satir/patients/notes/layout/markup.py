@@ -6,31 +6,38 @@ from satir.patients.notes.layout.hypertext import FILL, without_html
 
 TICKED, UNTICKED = "☒", "☐"
 
+# Each pattern runs over the whole note. Most open with a sign and then look behind it, as in "x(?<!\w.)": the engine
+# skips ahead to a first character that it knows, and tries a leading look-behind at every place.
+
 # De-identified dates are read as dates. Other placeholders hold numbers that are nobody's values.
 _PLACEHOLDER = re.compile(r"\[\*\*(?![\d\-/ ]+\*\*\])[^\[\]\n]{0,80}\*\*\]|\*\*[A-Z-]{3,20}\[[^\]\n]{0,40}\]")
 _EMPHASIS = re.compile(
-    r"(?<![\[*])\*{2,3}(?![\]*])|(?<!\w)_++|(?<!_)_++(?!\w)|`|(?<![\w*\[])\*(?=[^\W\d])|(?<=[^\W\d])\*(?![\w*])"
-    r"|(?<!\S)\*(?=[(\[])|(?<=[)\]])\*(?!\S)"
+    r"\*(?:(?<![\[*].)\*{1,2}(?![\]*])|(?<![\w*\[].)(?=[^\W\d])|(?<=[^\W\d].)(?![\w*])"
+    r"|(?<!\S.)(?=[(\[])|(?<=[)\]].)(?!\S))|_(?:(?<!\w.)_*+|(?<!_.)_*+(?!\w))|`"
 )
-_EMPTY_BOX = re.compile(r"\[[ _]{0,3}\]|\( {1,2}\)|[□❑◻○]")
-_TICKED_BOX = re.compile(r"\[ ?[xX✓✔√] ?\]|(?<!\S)\([xX✓]\)|(?<![^\W_])_{1,3}[xX✓]_{1,3}|[☑⊠✅◉]")
-_ARROW = re.compile(r"-{1,3}>|=>")
+_EMPTY_BOX = re.compile(r"\[[ _]{0,3}\]|\( {1,2}\)|□|❑|◻|○")
+_TICKED_BOX = re.compile(r"\[ ?[xX✓✔√] ?\]|\((?<!\S.)[xX✓]\)|_(?<![^\W_].)_{0,2}[xX✓]_{1,3}|☑|⊠|✅|◉")
+_ARROW = re.compile(r"--{0,2}>|=>")
 _BACK_ARROW = re.compile(r"<-{1,3}(?= )")
-_DOTTED_DATE = re.compile(r"(?:(?<=\bon )|(?<=from )|(?<=dated )|(?<=\())[0-3]?\d\.[01]?\d\.\d\d(?!\.?\d)")
+_DOTTED_DATE = re.compile(
+    r"\d(?:(?<=\bon .)|(?<=from .)|(?<=dated .)|(?<=\(.))(?:(?<=[0-3])\d)?\.[01]?\d\.\d\d(?!\.?\d)"
+)
 _LONG_RUN = re.compile(r"([^\w\s])\1{12,}+")
-_SIGNED_LIST = re.compile(r"(?<=: )\([-+]\) [^\n]{0,200}")  # "Neuro: (-) seizures (+) headache".
+_SIGNED_LIST = re.compile(r"\((?<=: .)[-+]\) [^\n]{0,200}")  # "Neuro: (-) seizures (+) headache".
 # A flowsheet's lowest and highest value of the day, before its latest: "Pulse: [68-92] 72".
 _EXTREMES = re.compile(r"(?<=[:)]\s)\s?\[\d[^\[\]\n]{1,40}\](?= \d)")
-_SPOKEN_PRESSURE = re.compile(r"\b([12]?\d\d) over (1?\d\d)\b(?! ?(?:day|week|month|year|hour|min))")
+_SPOKEN_PRESSURE = re.compile(
+    r"(\d(?<!\w.)(?:(?<=[12])\d)?\d) over (1?\d\d)\b(?! ?(?:day|week|month|year|hour|min))"
+)
 # An export may have put a space for each line end of Markdown.
-_FLATTENED = re.compile(r"[^\s#] #{2,4} \S|\| \|-{3}")
+_FLATTENED = re.compile(r"#(?<=[^\s#] #)#{1,3} \S|\| \|-{3}")
 _LOST_BREAK = re.compile(r" (?=#{2,4} \S|--- |- \*\*|\d\. \*\*)|(?<=\|) (?=\|)|(?<= ---) ")
-_MINUS = re.compile(r"(?<!\S)\([-–]\)(?!\w)")
-_DOTTED_AGE = re.compile(r"(?<![^\W\d])y\. ?o\b\.?", re.IGNORECASE)
+_MINUS = re.compile(r"\((?<!\S.)[-–]\)(?!\w)")
+_DOTTED_AGE = re.compile(r"[yY](?<![^\W\d].)\. ?[oO]\b\.?")
 _LINK = re.compile(r"https?://\S+")
 _RULE = re.compile(r"^[ \t|:+]*+[-=_*─═]{3}[-=_*─═|:+ \t]*+$", re.MULTILINE)
 _QUOTING = re.compile(r"^(?:> ?)++(?![=\d])|^(?:> )++", re.MULTILINE)
-_LEADER = re.compile(r"\.{4,}+|(?:\. ){3,}+\.?|…{2,}+")
+_LEADER = re.compile(r"\.(?:\.{3,}+| (?:\. ){2,}+\.?)|……++")
 _BILLING = re.compile(
     r"[(\[](?:(?:CMS|HHS|Rx)[/ -]{0,3}){1,2}HCC(?: ?[Vv]?\d{1,3})?[)\]]"
     r"|[(\[]HCC(?:[/ -]{1,3}(?:CMS|RAF|V?\d{1,3}))?[)\]]"
@@ -41,11 +48,15 @@ _DICTATED_BREAK = re.compile(
     r"(?<=[a-z\d)%A-Z]\.) {0,2},(?= {0,3}(?:[A-Z]|\d\d?\. ))|,(?=[A-Z][A-Z /&]{2,40}:)|(?<=:) {0,3},(?=\d\d?\. )"
 )
 _DICTATED_COLON = re.compile(r"(?<=:) {0,3},")
-_SPACES = str.maketrans(
+_DICTATED = re.compile(r"[.:] {0,3},|,[A-Z]")  # Each of those two has this.
+_LINE_END = re.compile(r"[\r\f\v\u2028\u2029](?!(?<=\r)\n)")
+_RULE_BREAK = re.compile(r"\n(?<=[^\n]\n)(?=\0)")
+_SPACES = (
     dict.fromkeys("\xa0\u2007\u2009\u202f\0", " ")
     | dict.fromkeys("\r\ufeff\u200b", FILL)
     | dict(zip("│⁺⁻≈₀₁₂₃₄₅₆₇₈₉", "|+-~0123456789", strict=True))
 )
+_ODD_SPACE = re.compile(f"[{''.join(_SPACES)}]")
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -64,16 +75,17 @@ def _as(sign: str, pattern: re.Pattern[str], text: str) -> str:
 
 def plain(text: str) -> str:
     """The note without HTML, Markdown, quoting or placeholders, and with one kind of space, line end and box."""
-    text = re.sub(r"\r(?!\n)|[\f\v\u2028\u2029]", "\n", without_html(text)).translate(_SPACES)
+    text = _ODD_SPACE.sub(lambda found: _SPACES[found[0]], _LINE_END.sub("\n", without_html(text)))
     text = _LOST_BREAK.sub("\n", text) if _FLATTENED.search(text) else text
-    text = _as(TICKED, _TICKED_BOX, _as(UNTICKED, _EMPTY_BOX, _QUOTING.sub(_blank, text)))
+    text = _QUOTING.sub(_blank, text) if "\n>" in f"\n{text}" else text
+    text = _as(TICKED, _TICKED_BOX, _as(UNTICKED, _EMPTY_BOX, text))
     # A rule takes its line end with it, so that it parts no heading from its rows.
-    text = _RULE.sub(lambda rule: "\0" * len(rule[0]), text)
-    text = re.sub(r"(?<=[^\n])\n(?=\0)", "\0", text).replace("\0", FILL)
-    for pattern in (_PLACEHOLDER, _LINK, _EMPHASIS, _EXTREMES):
+    text = _RULE_BREAK.sub("\0", _RULE.sub(lambda rule: "\0" * len(rule[0]), text)).replace("\0", FILL)
+    for pattern in (_PLACEHOLDER, _LINK, _EMPHASIS):
         text = pattern.sub(_blank, text)
-    text = _BILLING.sub(_unbilled, text)
-    text = _DICTATED_COLON.sub(_blank, _as("\n", _DICTATED_BREAK, text))
+    text = _BILLING.sub(_unbilled, _EXTREMES.sub(_blank, text) if "] " in text else text)
+    if _DICTATED.search(text):
+        text = _DICTATED_COLON.sub(_blank, _as("\n", _DICTATED_BREAK, text))
     text = _as("\t", _LEADER, _as("→", _ARROW, _as("yo", _DOTTED_AGE, text)))
     text = _DOTTED_DATE.sub(lambda date: date[0].replace(".", "/"), _as("←", _BACK_ARROW, text))
     text = _SIGNED_LIST.sub(lambda found: found[0].replace(" (+)", "; + "), text)

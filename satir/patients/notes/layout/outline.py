@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from satir.language import Calendar
 from satir.language.quantities import read_quantity
 from satir.language.times import read_time
@@ -11,7 +13,14 @@ from satir.logic.intervals import Window
 from satir.patients.notes.layout.forms import time_asked
 from satir.patients.notes.layout.lines import LABEL, Line
 from satir.patients.notes.layout.parts import Stretch
-from satir.patients.notes.layout.periods import CLOCK, FULL_DATE, YEARLESS, window_of
+from satir.patients.notes.layout.periods import (
+    CLOCK,
+    FULL_DATE,
+    YEARLESS,
+    may_be_dated,
+    may_have_year,
+    window_of,
+)
 from satir.patients.notes.layout.sections import DRUG_LISTS, LISTS, Section, section_introduced, section_named
 from satir.patients.notes.layout.wordings import WORDS, any_of, spelt
 
@@ -43,8 +52,7 @@ _LONGEST_INDICATION = 400
 _SHORT_LINE = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Opened:
+class Opened(Struct, frozen=True):
     section: Section = Section.NARRATIVE
     heading: Stretch | None = None
 
@@ -54,8 +62,8 @@ class Outline:
     """A heading on a line of its own, which is `outer`, outlasts one that has its content beside it."""
 
     calendar: Calendar
-    now: Opened = Opened()
-    outer: Opened = Opened()
+    now: Opened = field(default_factory=Opened)
+    outer: Opened = field(default_factory=Opened)
     collected: Window | None = None
     asked: Window | None = None
     _sampled: Window | None = None  # A report's date of collection, which holds for all its results.
@@ -89,7 +97,7 @@ class Outline:
                 if section in _PROBLEM_LISTS
                 else None
             )
-        return section_named(_DATE_AND_TIME.sub(" ", words))
+        return section_named(_DATE_AND_TIME.sub(" ", words) if may_be_dated(words) else words)
 
     def opens(self, line: Line) -> bool:
         """Move on to a line, and say whether it is a heading and no more."""
@@ -114,7 +122,7 @@ class Outline:
             self._titles += [(line.level, opened)] if line.level else []
         else:
             self._move_to(line)
-        if found := _COLLECTED.search(line.text[: 4 * _LONGEST_HEADING]):
+        if may_have_year(line.text) and (found := _COLLECTED.search(line.text[: 4 * _LONGEST_HEADING])):
             self.collected = window_of(found[1], self.calendar)
             reported = ":" in found[0] or line.text.startswith("Results for")
             self._sampled = self.collected if reported else self._sampled
@@ -174,8 +182,9 @@ class Outline:
         self._filled = True
 
     def date_in(self, words: str) -> Window | None:
-        dates = _DATE.findall(words[:_LONGEST_HEADING])
-        if not dates and (ago := _AGO.search(words[:_LONGEST_HEADING])):
+        words = words[:_LONGEST_HEADING]
+        dates = _DATE.findall(words) if may_be_dated(words) else []
+        if not dates and (ago := _AGO.search(words)):
             tokens = Tokens(f"{ago[1]} ago")
             time = read_time(tokens, 0, None, read_quantity(tokens, 0))
             return time.window if time else None
@@ -193,7 +202,7 @@ class Outline:
         section = self.named(label[1]) if label else None
         if label:
             self._spoken = None if section else self.date_in(label[1])
-        elif _TESTS_OF.match(said.text):
+        elif may_be_dated(said.text) and _TESTS_OF.match(said.text):
             self._spoken = self.date_in(said.text)
             if (
                 said.text == line.text
@@ -201,7 +210,7 @@ class Outline:
                 and len(said.text) < _LONGEST_HEADING // 3
             ):
                 self.collected = self._spoken  # A title, with its results under it.
-        elif _PRESENT.search(said.text[:_LONGEST_HEADING]):
+        elif self._spoken and _PRESENT.search(said.text[:_LONGEST_HEADING]):
             self._spoken = None
         if not label or section is None:
             if label and self._inline is None and self.now is not self.outer:

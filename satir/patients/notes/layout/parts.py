@@ -1,14 +1,13 @@
 """What the layout of a document comes to: sentences that know their place, and results read from grids."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from satir.language import Quantity
 from satir.logic.intervals import Window
 from satir.patients.notes.layout.sections import Section
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
+class Stretch(Struct, frozen=True):
     """Some of the document's text, with layout blanked out."""
 
     start: int
@@ -19,8 +18,7 @@ class Stretch:
         return self.start + len(self.text)
 
 
-@dataclass(frozen=True, slots=True)
-class Period:
+class Period(Struct, frozen=True):
     """The dates of a row, in days before the document's own. A single date is both `start` and `stop`."""
 
     written: Stretch
@@ -29,8 +27,7 @@ class Period:
     ongoing: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """What a form says to the question that a sentence puts."""
 
     written: Stretch
@@ -38,8 +35,7 @@ class Answer:
     asked: Window | None = None  # The time that the question covers, if it is not just the present.
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
+class Sentence(Struct, frozen=True):
     start: int
     text: str  # As long as its part of the note, with layout blanked out.
     section: Section = Section.NARRATIVE
@@ -55,8 +51,7 @@ class Sentence:
         return self.start + len(self.text)
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
+class Limits(Struct, frozen=True):
     """A laboratory's normal range, in the unit of its result."""
 
     low: float | None = None
@@ -66,8 +61,7 @@ class Limits:
 NO_LIMITS = Limits()
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(Struct, frozen=True):
     """One value in a grid. The quantity's offsets are the document's, and its unit may be its row's or column's."""
 
     concept: str
@@ -78,8 +72,7 @@ class Result:
     doubt: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Layout:
+class Layout(Struct, frozen=True):
     """The sentences are in order and do not overlap. A row that gave results is in no sentence."""
 
     sentences: list[Sentence]

@@ -30,11 +30,22 @@ _PERIOD = re.compile(
     r"|(?P<open> ?[-–—](?=  | ?\t|\s*+(?:\||$))))?",
     re.I,
 )
+has_digit = re.compile(r"\d").search
+may_have_year = re.compile(r"[-/12]\d\d").search  # As every full date has.
+_MONTH_START = re.compile("|".join(name for name in MONTHS if len(name) == 3))
+_NUMERIC = re.compile(r"\d(?:[-/.]\d|\d{3})")
 _AFTER_PERIOD = re.compile(r"\s{0,3}[-–—:|,]\s*+|\s++|$")
+
+
+def may_be_dated(text: str) -> bool:
+    """A quick test that every text with a date passes."""
+    return bool(has_digit(text)) and bool(_NUMERIC.search(text) or _MONTH_START.search(text.lower()))
 
 
 def window_of(written: str, calendar: Calendar) -> Window | None:
     """The days that a text may mean, if it is a date and no more. One without a year is the last such day."""
+    if not may_be_dated(written):
+        return None
     written = " ".join(written.split()).strip("():")
     if re.fullmatch(_YEAR, written):
         return _read(written, calendar)
@@ -79,7 +90,7 @@ def _last(month: int, day: int, today: date) -> float | None:
 
 def leading_period(row: Stretch, calendar: Calendar) -> tuple[Period, int] | None:
     """The date or period that a row opens with, and where the rest of the row starts."""
-    found = _PERIOD.match(row.text)
+    found = _PERIOD.match(row.text) if may_have_year(row.text) else None
     gap = _AFTER_PERIOD.match(row.text, found.end()) if found else None
     if not found or not gap:
         return None

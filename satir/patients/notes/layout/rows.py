@@ -1,7 +1,8 @@
 """A row of a table or a list to what it says, apart from its dates, its status and its reference values."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.language import Calendar
 from satir.logic.intervals import NOW
@@ -34,8 +35,7 @@ _NEGATIVE = re.compile(r"(?:negative|neg|non-? ?reactive|not detected|absent)\b"
 _LONGEST_ROW = 400
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     said: Stretch
     period: Period | None = None
     section: Section | None = None  # Where its status, or its table's kind, overrules its heading.

@@ -1,15 +1,15 @@
 """The sections of a note, and the headings that open them."""
 
 import re
-from enum import StrEnum
 from functools import cache
 from itertools import product
 
 from satir.patients.notes.layout.wordings import WORDS
 from satir.resources import table
+from satir.symbols import Symbol
 
 
-class Section(StrEnum):
+class Section(Symbol):
     """What a heading says of the text under it. `pipelines/cues/note-sections.tsv` explains each."""
 
     NARRATIVE = "narrative"
@@ -95,19 +95,14 @@ def _headings() -> dict[str, Section]:
 
 def section_named(heading: str) -> Section | None:
     """The section that these words open, if they are a heading and nothing more."""
-    words = (
-        _ASIDE.sub(" ", heading)
-        .lower()
-        .replace(" & ", " and ")
-        .replace(" / ", "/")
-        .strip()
-        .rstrip(":")
-        .split()
-    )
-    if len(words) > 2 * _LONGEST_HEADING:
+    heading = _ASIDE.sub(" ", heading) if "(" in heading or "[" in heading else heading
+    words = heading.lower().replace(" & ", " and ").replace(" / ", "/").strip().rstrip(":").split()
+    if not 0 < len(words) <= 2 * _LONGEST_HEADING:
         return None
     # Modifiers go from either end, as few as will do: "Current Outpatient Medications on File".
     spare = WORDS["modifier"]
+    if words[0] not in spare and words[-1] not in spare:
+        return _headings().get(" ".join(words))
     lead = next((number for number, word in enumerate(words) if word not in spare), 0)
     trail = next((number for number, word in enumerate(reversed(words)) if word not in spare), 0)
     for first, last in sorted(product(range(lead + 1), range(trail + 1)), key=sum):

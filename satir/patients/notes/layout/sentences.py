@@ -10,19 +10,20 @@ from satir.patients.notes.layout.sections import Section, section_named
 
 _INNER_LABEL = re.compile(r"(?<=[a-z\d,;)]\s)\s{0,8}([A-Z][A-Za-z/&]{1,30}+(?: [A-Za-z/&]{1,30}+){0,4}):")
 _FIRST_ITEM = re.compile(r":\s{1,8}([-–•*])\s")
-_GLYPH = re.compile(r"(?<=\s)[•▪●]\s")
+_GLYPH = re.compile(r"[•▪●](?<=\s.)\s")
 
 
 def sentences_in(said: Stretch) -> Iterator[tuple[Stretch, bool]]:
     """Each sentence, and whether it is an item of a list such as "Problems: - OSA - COPD"."""
     text = said.text
-    items = {found.start() for found in _GLYPH.finditer(text)}
+    items = {glyph.start() for glyph in _GLYPH.finditer(text)}
     if first := _FIRST_ITEM.search(text):
         items.update(
             found.start()
             for found in re.compile(rf"(?<=\s)[{first[1]}]\s(?!\d)").finditer(text, first.start())
         )
-    labels = (label.start(1) for label in _INNER_LABEL.finditer(text) if _is_heading(text, label))
+    found = _INNER_LABEL.finditer(text, 0, text.rfind(":") + 1)
+    labels = [label.start(1) for label in found if _is_heading(text, label)]
     start = 0
     for cut in sorted({*sentence_starts(text), *labels, *items, len(text)}):
         bullet = BULLET.match(text, start, cut) if start else None

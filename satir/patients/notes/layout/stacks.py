@@ -24,13 +24,14 @@ _MOST_ROWS = 40
 
 def stacked_results(lines: Sequence[Line], first: int, calendar: Calendar) -> tuple[list[Result], int] | None:
     """The results under the line `first`, and the number of the line after them."""
-    named = _named(lines[first]) if first + 1 < len(lines) else None
+    titled = len(lines[first].text) <= _LONGEST_NAME and first + 1 < len(lines)
+    named = _named(lines[first]) if titled and _figures(lines[first + 1]) is not None else None
     # Under a column of names, a column of numbers is not the last name's.
     if not named or (first and not lines[first].after_gap and _named(lines[first - 1])):
         return None
     rows: list[list[Figure]] = []
     for line in lines[first + 1 : first + _MOST_ROWS]:
-        figures = figures_in(line, [line.whole], line.start, None) if len(line.text) < _LONGEST_ROW else None
+        figures = _figures(line)
         if figures is None or (rows and line.after_gap) or _named(line):
             break
         rows.append(figures)
@@ -38,6 +39,10 @@ def stacked_results(lines: Sequence[Line], first: int, calendar: Calendar) -> tu
     groups = dated or [[figure for row in rows for figure in row]]
     results = [each for group in groups for each in results_of(*named, group, None, None, calendar)]
     return (results, first + 1 + len(rows)) if results else None
+
+
+def _figures(line: Line) -> list[Figure] | None:
+    return figures_in(line, [line.whole], line.start, None) if len(line.text) < _LONGEST_ROW else None
 
 
 def _named(line: Line) -> tuple[Stretch, Analyte] | None:

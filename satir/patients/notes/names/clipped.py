@@ -21,10 +21,14 @@ class ClippedNames:
 
     def name(self, pieces: Sequence[Piece]) -> None:
         for index, piece in enumerate(pieces):
-            if piece.kind is Kind.DRUG and isinstance(piece.lexeme, Mention) and len(piece.words) == 1:
+            if type(piece.lexeme) is Mention and piece.kind is Kind.DRUG and len(piece.words) == 1:
                 for length in _LENGTHS:
                     self._full.setdefault(piece.word[:length], set()).add(piece.word)
-            elif len(full := self._full.get(piece.word, ())) == 1 and _is_treated_as_a_drug(pieces, index):
+            elif (
+                (full := self._full.get(piece.word))
+                and len(full) == 1
+                and _is_treated_as_a_drug(pieces, index)
+            ):
                 piece.name(next(iter(full)), NONE, self._terminology)
 
 

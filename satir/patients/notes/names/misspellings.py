@@ -4,7 +4,7 @@ Only long words are tried, and only against the curated tables' names. A match i
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from satir.language import Word
 from satir.patients.notes.context.cues import Piece
@@ -40,11 +40,16 @@ def _names() -> dict[str, str]:
     return {short: name for name in sorted(names, reverse=True) for short in _shortened(name)}
 
 
+@lru_cache(1 << 14)
+def _misspelt(word: str) -> str | None:
+    names = _names()
+    if len(word) > 4 * _SHORTEST or word in words("ordinary") or names.get(word) == word:
+        return None
+    return next(filter(None, map(names.get, _shortened(word))), None)
+
+
 def name_misspelt(pieces: Sequence[Piece], terminology: Terminology) -> None:
     """Make a mention of each unknown word that is nearly a name."""
     for piece in pieces:
-        unknown = isinstance(piece.lexeme, Word) and _SHORTEST <= len(piece.word) <= 4 * _SHORTEST
-        if unknown and piece.word not in words("ordinary") and _names().get(piece.word) != piece.word:
-            near = next((_names()[short] for short in _shortened(piece.word) if short in _names()), None)
-            if near:
-                piece.name(near, piece.own, terminology, approximate=True)
+        if len(piece.word) >= _SHORTEST and type(piece.lexeme) is Word and (near := _misspelt(piece.word)):
+            piece.name(near, piece.own, terminology, approximate=True)

@@ -33,8 +33,11 @@ def _parts_at(pieces: Sequence[Piece], first: int) -> Iterator[tuple[int, dict[s
 
 def name_predicates(pieces: Sequence[Piece], terminology: Terminology) -> None:
     """Make a target of each such finding: of the abnormal word, which a cue can deny, or of the normal part."""
+    parts = _parts()
     for index, piece in enumerate(pieces):
-        for stop, row in () if piece.target else _parts_at(pieces, index):
+        if piece.words[0] not in parts or piece.target:
+            continue
+        for stop, row in _parts_at(pieces, index):
             for other in (*_around(pieces, stop, 1), *_around(pieces, index - 1, -1)):
                 if other.word in row["abnormal"].split("|") and not other.target:
                     other.name(row["concept"], NONE, terminology)
@@ -53,9 +56,9 @@ def _around(pieces: Sequence[Piece], first: int, step: int) -> Iterator[Piece]:
         yield piece
         joins = piece.word in words("predicate_link") or any(_parts_at(pieces, index))
         if step < 0:
-            passes = piece.word in ("of", "the", "her", "his") or isinstance(piece.lexeme, Qualifier)
+            passes = piece.word in ("of", "the", "her", "his") or type(piece.lexeme) is Qualifier
         else:
-            adverb = piece.word.endswith("ly") or isinstance(piece.lexeme, Qualifier)
+            adverb = piece.word.endswith("ly") or type(piece.lexeme) is Qualifier
             passes = joins or adverb or bool(piece.ahead & _BETWEEN)
         if not passes:
             return

@@ -1,7 +1,8 @@
 """Gives a drug the route that follows its name and dose: "triamcinolone 0.1% cream", "budesonide 2 puffs"."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Mention, Quantity
 from satir.patients.notes.context.cues import Piece
@@ -17,7 +18,7 @@ _STRONGEST_CREAM = 5
 def name_routes(pieces: Sequence[Piece], row: bool) -> None:
     """In a `row` of a list of medications, the route may stand after a comma."""
     for index, piece in enumerate(pieces):
-        if piece.kind is Kind.DRUG and isinstance(drug := piece.lexeme, Mention) and not drug.qualifiers:
+        if type(drug := piece.lexeme) is Mention and piece.kind is Kind.DRUG and not drug.qualifiers:
             after = pieces[index + 1 : index + _REACH]
             said = set(piece.words) | _dosing(after, row)
             route = next((route for route in _ROUTES if said & WORDS[f"route {route}"]), None)
@@ -40,9 +41,7 @@ def _is_into_a_joint(near: Sequence[Piece], drug: Piece) -> bool:
 
 def _is_weak_strength(piece: Piece) -> bool:
     strength = piece.lexeme
-    return (
-        isinstance(strength, Quantity) and strength.unit == "%" and strength.interval.high <= _STRONGEST_CREAM
-    )
+    return type(strength) is Quantity and strength.unit == "%" and strength.interval.high <= _STRONGEST_CREAM
 
 
 def _dosing(after: Sequence[Piece], row: bool) -> set[str]:

@@ -23,8 +23,9 @@ def _meanings() -> dict[str, dict[str, str]]:
 
 def name_by_site(pieces: Sequence[Piece], terminology: Terminology) -> None:
     """Give each such word the concept of the site that is named after it in its phrase, or else before."""
+    meanings = _meanings()
     for index, piece in enumerate(pieces):
-        if sites := _meanings().get(piece.word):
+        if sites := meanings.get(piece.word):
             after = _sited(pieces[index + 1 : index + _REACH], sites)
             if concept := after or _sited(pieces[max(0, index - _REACH) : index][::-1], sites):
                 piece.name(concept, piece.own, terminology, approximate=True)

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from satir.language.phrases import spellings
+from satir.language.phrases import longest_of, spellings
 from satir.logic.atoms import Relation
 from satir.logic.intervals import EVER, NOW, Window
 from satir.patients.doubts import BESIDES, SOFTENED
@@ -37,8 +37,7 @@ def _nouns() -> dict[str, tuple[str, str]]:
 @cache
 def _any(*roles: str) -> str:
     rows = (row for row in table("pipelines/cues/note-blanket-denials.tsv") if row["role"] in roles)
-    wordings = sorted((each for row in rows for each in spellings(row["wordings"])), key=len, reverse=True)
-    return rf"(?:{'|'.join(map(re.escape, wordings))})\b"
+    return rf"{longest_of(each for row in rows for each in spellings(row['wordings']))}\b"
 
 
 @cache

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Quantity, Time, Timing
 from satir.language.phrases import cue_words
@@ -34,11 +35,11 @@ def daily_dose(told: Told, agent: Mark) -> float | None:
     """Milligrams a day, where one strength and how often are written after the name."""
     pieces = told.passage.pieces[agent.index + 1 : agent.index + 6]
     number = next(
-        (piece.lexeme for piece in pieces if isinstance(piece.lexeme, Quantity) or piece.word in (",", ";")),
+        (piece.lexeme for piece in pieces if type(piece.lexeme) is Quantity or piece.word in (",", ";")),
         None,
     )
     if (
-        not isinstance(number, Quantity)
+        type(number) is not Quantity
         or number.unit not in _MILLIGRAMS
         or number.interval.low != number.interval.high
     ):
@@ -88,5 +89,5 @@ def _days_after(told: Told, at: int) -> float:
         if mark.role in (DATE, LENGTH) and mark.when:
             return mark.when.near
     after = (piece.lexeme for piece in told.passage.pieces if piece.start >= told.marks[at].end)
-    spans = (time.window.far for time in after if isinstance(time, Time) and time.timing is Timing.WITHIN)
+    spans = (time.window.far for time in after if type(time) is Time and time.timing is Timing.WITHIN)
     return next((days for days in spans if days < inf), 0.0)

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Calendar, Mention, implied_qualifiers
 from satir.logic.atoms import Relation
@@ -83,7 +84,7 @@ def _without_false_blanket(facts: list[Fact], terminology: Terminology) -> list[
 def _may_be_for_cancer(lines: Fact, passages: Sequence[Passage], terminology: Terminology) -> bool:
     """Three lines of therapy for hypertension are not lines of anticancer therapy."""
     passage = passages[max(bisect_right(passages, lines.start, key=lambda each: each.sentence.start) - 1, 0)]
-    named = [each.lexeme for each in passage.pieces if isinstance(each.lexeme, Mention)]
+    named = [each.lexeme for each in passage.pieces if type(each.lexeme) is Mention]
     diseases = [each.concept for each in named if each.kind is Kind.CONDITION]
     related = {terminology.named("neoplasm"), terminology.named("anticancer therapy")}
     return not diseases or any(not related.isdisjoint(terminology.ancestors(each.concept)) for each in named)
@@ -264,7 +265,7 @@ def _progressions(told: Told, terminology: Terminology) -> Iterator[Fact]:
         others = [
             each
             for each in named
-            if isinstance(each, Mention)
+            if type(each) is Mention
             and not is_cancer(each.concept, terminology)
             and "metasta" not in each.text.lower()
             and each.word != "disease"

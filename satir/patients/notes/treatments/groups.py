@@ -1,7 +1,8 @@
 """A sentence's marks to its regimens: the drugs that it names as given together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from satir.language.phrases import cue_words
 from satir.logic.intervals import Window
@@ -13,8 +14,7 @@ _JOINING = cue_words("note-treatments")["joining"]
 _REACH = 14  # Marks between two drugs of one regimen.
 
 
-@dataclass(slots=True)
-class Regimen:
+class Regimen(Struct):
     passage: Passage
     agents: list[Mark]
     first: int  # Its place among its sentence's marks.

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.language import Calendar, Mention, Time, Timing
 from satir.language.dates import MONTHS
@@ -12,7 +13,7 @@ from satir.language.tokens import Tokens
 from satir.logic.intervals import NOW, Window
 from satir.patients.notes.context.cues import TREATMENTS, Piece
 from satir.patients.notes.context.passages import Passage
-from satir.patients.notes.layout.periods import FULL_DATE, YEARLESS, window_of
+from satir.patients.notes.layout.periods import FULL_DATE, YEARLESS, may_be_dated, window_of
 from satir.patients.timeline.courses import family
 from satir.terminology import Kind, Terminology
 
@@ -30,8 +31,7 @@ _YEARLESS = re.compile(r"\d\d?/\d\d?")
 _LONGEST_SHORT_COURSE = 45  # "10/22-10/24" is days. "6/21-11/21" may be months and years.
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(Struct, frozen=True):
     role: str  # One of the names above, or a role of pipelines/cues/note-treatments.tsv.
     start: int
     end: int
@@ -63,14 +63,14 @@ def marks_of(passage: Passage, calendar: Calendar, terminology: Terminology) -> 
 
 def is_agent(piece: Piece, terminology: Terminology) -> bool:
     """Whether the piece names a drug, or a procedure that treats."""
-    if not (piece.target and piece.kind in TREATMENTS and isinstance(piece.lexeme, Mention)):
+    if not (piece.target and piece.kind in TREATMENTS and type(piece.lexeme) is Mention):
         return False
     kinds = terminology.ancestors(piece.lexeme.concept)
     return piece.kind is Kind.DRUG or not kinds.isdisjoint(family("treats", terminology))
 
 
 def _agents(passage: Passage, terminology: Terminology) -> Iterator[Mark]:
-    for index, piece in enumerate(passage.pieces):
+    for index, piece in passage.targets:
         if is_agent(piece, terminology):
             yield Mark(AGENT, piece.start, piece.end, "drug" if piece.kind is Kind.DRUG else "", index)
 
@@ -78,7 +78,7 @@ def _agents(passage: Passage, terminology: Terminology) -> Iterator[Mark]:
 def _dates(passage: Passage, calendar: Calendar) -> Iterator[Mark]:
     offset = passage.sentence.start
     written = []
-    for found in _DATES.finditer(passage.sentence.text):
+    for found in _DATES.finditer(passage.sentence.text) if may_be_dated(passage.sentence.text) else ():
         opening = _MONTH_TO.search(passage.sentence.text, max(found.start() - 20, 0), found.start())
         first = window_of(found[1], calendar)
         if (
@@ -101,7 +101,7 @@ def _dates(passage: Passage, calendar: Calendar) -> Iterator[Mark]:
     yield from written
     for piece in passage.pieces:
         time = piece.lexeme
-        if isinstance(time, Time) and not (time.link or time.age) and _is_apart(time, written):
+        if type(time) is Time and not (time.link or time.age) and _is_apart(time, written):
             if time.timing is Timing.AT and time.window.near >= 0:
                 yield Mark(DATE, time.start, time.end, when=time.window)
             elif time.timing is Timing.FOR and time.certain:
@@ -114,10 +114,8 @@ def _is_apart(time: Span, written: list[Mark]) -> bool:
 
 def _cues(text: str, offset: int) -> Iterator[Mark]:
     tokens = Tokens(text)
-    at = 0
+    words, at = tokens.words, 0
     while at < tokens.count:
-        stop, role = _CUES.read(tokens, at) or (at + 1, OTHER)
-        yield Mark(
-            role, offset + tokens.starts[at], offset + tokens.ends[stop - 1], " ".join(tokens.words[at:stop])
-        )
+        stop, role = (words[at] in _CUES.openers and _CUES.read(tokens, at)) or (at + 1, OTHER)
+        yield Mark(role, offset + tokens.starts[at], offset + tokens.ends[stop - 1], " ".join(words[at:stop]))
         at = stop

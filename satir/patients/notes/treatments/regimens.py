@@ -4,8 +4,10 @@ Words bind to the regimen straight after them, and otherwise to the one before, 
 the same line: "2L DPd 4/2024-10/2025. VGPR, then PD".
 """
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.language import Calendar
 from satir.logic.intervals import Window
@@ -17,11 +19,10 @@ from satir.terminology import Terminology
 
 _TRAILING_SENTENCES = 3
 # A sentence that names no agent is read only if it has one of these.
-_STEMS = ("progress", "relaps", "recur", "pd", "treat", "therapy", "change", "regimen", "doses")
+_STEM = re.compile("progress|relaps|recur|pd|treat|therapy|change|regimen|doses")
 
 
-@dataclass(frozen=True, slots=True)
-class Told:
+class Told(Struct, frozen=True):
     """One sentence's marks and regimens, and its progressions with their dates."""
 
     passage: Passage
@@ -40,9 +41,8 @@ def read_regimens(
         since += 1
         if before and (since > _TRAILING_SENTENCES or "\n" in text[before.agents[-1].end : sentence.start]):
             before = None
-        named = any(is_agent(piece, terminology) for piece in passage.pieces)
-        lower = sentence.text.lower()
-        if not (named or before or any(stem in lower for stem in _STEMS)):
+        named = any(is_agent(piece, terminology) for _, piece in passage.targets)
+        if not (named or before or _STEM.search(sentence.text.lower())):
             continue
         marks = marks_of(passage, calendar, terminology)
         binder = Binder(passage, marks, before)

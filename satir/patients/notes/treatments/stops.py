@@ -1,7 +1,8 @@
 """Revises a note's facts of treatment by what it says of their ends, in the same sentence or in another."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Relation
 from satir.logic.intervals import Window

@@ -45,7 +45,7 @@ def citation_end(terms: Terms, at: int, text: str) -> int | None:
 def confirmation_end(terms: Terms, at: int, disease: Term, study: Study) -> int | None:
     """For the disease under study alone: "hepatitis B confirmed by HBsAg or HBV DNA"."""
     name = disease.lexeme
-    if not isinstance(name, Mention) or study.terminology.ancestors(name.concept).isdisjoint(study.diseases):
+    if type(name) is not Mention or study.terminology.ancestors(name.concept).isdisjoint(study.diseases):
         return None
     opening = words_of(terms[at])
     if terms[at].cue is not Cue.METHOD or not says(terms[at], "shown") or opening[-1] not in ROLES["opener"]:
@@ -56,15 +56,15 @@ def confirmation_end(terms: Terms, at: int, disease: Term, study: Study) -> int 
         return None
     above = study.terminology.ancestors(name.concept)
     for term in tail:
-        if term.cue in _DEMANDS or _is_limit(term) or (study.cancer and isinstance(term.lexeme, Biomarker)):
+        if term.cue in _DEMANDS or _is_limit(term) or (study.cancer and type(term.lexeme) is Biomarker):
             return None
         other = term.lexeme
-        if isinstance(other, Mention) and other.kind is Kind.CONDITION and other.concept not in above:
+        if type(other) is Mention and other.kind is Kind.CONDITION and other.concept not in above:
             return None
     return end
 
 
 def _is_limit(term: Term) -> bool:
     number = term.lexeme
-    bounded = isinstance(number, Quantity) and bool(number.unit or number.form is not Form.VALUE)
-    return bounded or isinstance(number, Grade)
+    bounded = type(number) is Quantity and bool(number.unit or number.form is not Form.VALUE)
+    return bounded or type(number) is Grade

@@ -4,8 +4,10 @@ list   := extent {separator extent}
 extent := {qualifier | stage | "not amenable to" cure | "(" list ")"}
 """
 
-from dataclasses import dataclass, replace
 from itertools import product
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import Grade, Mention, opposed_qualifiers
 from satir.language.categories import find_categories
@@ -27,8 +29,7 @@ _MOST_ALTERNATIVES = 12
 _REACH = 14
 
 
-@dataclass(frozen=True, slots=True)
-class Extent:
+class Extent(Struct, frozen=True):
     """One way for a disease to qualify: it has all the qualifiers and stages."""
 
     qualifiers: frozenset[str] = frozenset()
@@ -51,10 +52,10 @@ def mark_extents(terms: Terms, study: Study) -> list[Term]:
         end = _list_end(terms, at)
         members = terms[at:end]
         if members and _follows_its_disease(found, terms[end : end + _REACH]):
-            found[-1] = found[-1]._replace(cue=Cue.FILLER)
+            found[-1] = replace(found[-1], cue=Cue.FILLER)
         if sum(map(_is_member, members)) > 1 and _is_of_the_disease(terms, at, end, study):
             joined = merged(members, Cue.QUALIFIER)
-            found.append(joined._replace(value=joined.text.lower(), inner=tuple(members)))
+            found.append(replace(joined, value=joined.text.lower(), inner=tuple(members)))
         else:
             found += members or [terms[at]]
         at = max(end, at + 1)
@@ -126,7 +127,7 @@ def _alternatives(members: Terms, demanded: bool) -> list[Extent]:
 
 
 def _extent(term: Term) -> Extent:
-    if isinstance(term.lexeme, Grade):
+    if type(term.lexeme) is Grade:
         return Extent(stages=(term.lexeme,))
     if term.value == CATEGORIES:
         return Extent(
@@ -167,7 +168,7 @@ def _is_of_the_disease(terms: Terms, at: int, end: int, study: Study) -> bool:
     ):
         return True
     name = next((term for term in terms[end : end + _REACH] if is_disease(term)), None)
-    return name is None or not isinstance(name.lexeme, Mention) or study.is_about(name.lexeme.concept)
+    return name is None or type(name.lexeme) is not Mention or study.is_about(name.lexeme.concept)
 
 
 def _spelled_out(terms: Terms, study: Study) -> list[Term]:
@@ -177,7 +178,7 @@ def _spelled_out(terms: Terms, study: Study) -> list[Term]:
     while at < len(terms):
         term, end = terms[at], at + 1
         if term.cue is Cue.ASIDE:
-            found.append(term._replace(inner=tuple(_spelled_out(term.inner, study))))
+            found.append(replace(term, inner=tuple(_spelled_out(term.inner, study))))
         elif beyond := _beyond_cure(terms, at):
             end, name = beyond
             found.append(merged(terms[at:end], Cue.QUALIFIER, name))
@@ -192,11 +193,11 @@ def _spelled_out(terms: Terms, study: Study) -> list[Term]:
             )
         elif (
             _continues_a_list(found)
-            and isinstance(spread := term.lexeme, Mention)
+            and type(spread := term.lexeme) is Mention
             and spread.qualifiers == _SPREAD
         ):
             found.append(Term(Cue.QUALIFIER, term.start, term.start, "", _SPREAD[0]))  # The "M" of "MBC".
-            found.append(term._replace(lexeme=replace(spread, qualifiers=())))
+            found.append(replace(term, lexeme=replace(spread, qualifiers=())))
         else:
             found.append(term)
         at = end

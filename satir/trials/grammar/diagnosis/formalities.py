@@ -103,7 +103,7 @@ class _Line:
             if is_disease(term) or is_stage(term) or term.cue is Cue.QUALIFIER:
                 return True
             adjective = term.cue in (Cue.UNREAD, Cue.NON, Cue.FILLER, *SEPARATORS)
-            if not (adjective or isinstance(term.lexeme, Biomarker) or kind_of(term) is Kind.ANATOMY):
+            if not (adjective or type(term.lexeme) is Biomarker or kind_of(term) is Kind.ANATOMY):
                 break
         return False
 
@@ -123,7 +123,7 @@ class _Line:
             return cited or all(self._fits(term.inner, i, proper) for i in range(len(term.inner)))
         if term.cue in _ENDS or (term.cue is Cue.UNREAD and not words_of(term)):
             return False
-        if isinstance(term.lexeme, Quantity) and (term.lexeme.unit or term.lexeme.form is Form.BOUND):
+        if type(term.lexeme) is Quantity and (term.lexeme.unit or term.lexeme.form is Form.BOUND):
             # "At least 4 of the ACR criteria" is how that standard makes the diagnosis.
             counts = [each.text.lower() for each in terms[at + 1 : at + 3]] == ["of", "the"]
             return counts and not term.lexeme.unit and term.lexeme.interval.low > 1

@@ -1,5 +1,7 @@
 """Turns each wording of "measurable or evaluable disease" into one name, and its usual definition into a filler."""
 
+from msgspec.structs import replace
+
 from satir.language import Mention, Quantity
 from satir.terminology import Kind
 from satir.trials.grammar.diagnosis.formalities import FORMALITY, VOCABULARY
@@ -42,16 +44,14 @@ def mark_measurable(terms: Terms, study: Study) -> list[Term]:
 
 def _name_end(terms: Terms, at: int, study: Study) -> int | None:
     """Where "at least one measurable target lesion" or "disease that is measurable" ends."""
-    counted = (
-        isinstance(number := terms[at].lexeme, Quantity) and number.interval.low == 1 and not number.unit
-    )
+    counted = type(number := terms[at].lexeme) is Quantity and number.interval.low == 1 and not number.unit
     if not counted and (terms[at].cue in SILENT or terms[at].cue in SEPARATORS):
         return None
     end, seen, stop = None, set[str](), min(len(terms), at + _LONGEST)
     for index in range(at + counted, stop):
         term = terms[index]
         linking = bool(seen & ROLES["lesion"]) and not end and term.text.lower() in ("that is", "which", "is")
-        own = isinstance(term.lexeme, Mention) and study.is_about(term.lexeme.concept)
+        own = type(term.lexeme) is Mention and study.is_about(term.lexeme.concept)
         if own and not end and seen & ROLES["measurable"]:  # "A measurable GIST lesion".
             continue
         if term.cue in (Cue.PERIOD, Cue.STOP, Cue.COLON) or not (linking or _NAME.issuperset(words_of(term))):
@@ -71,7 +71,7 @@ def _name(terms: Terms, study: Study) -> Term:
     loose = not {"evaluable", "assessable", "non", "nonmeasurable"}.isdisjoint(words_of(name))
     concept = study.named("measurable disease")
     mention = Mention(name.start, name.end, name.text, words_of(name), concept, Kind.FINDING)
-    return name._replace(lexeme=mention, value=EVALUABLE if loose else "")
+    return replace(name, lexeme=mention, value=EVALUABLE if loose else "")
 
 
 def _sentence_end(terms: Terms, at: int) -> int:
@@ -96,7 +96,7 @@ def _fits(term: Term, allowed: frozenset[str]) -> bool:
         return all(_fits(inner, allowed) for inner in term.inner)
     if term.cue is Cue.ALLOWED and "not " in term.text.lower() and "consider" not in term.text.lower():
         return False  # "Is not required".
-    if isinstance(number := term.lexeme, Quantity):
+    if type(number := term.lexeme) is Quantity:
         limits = {"mm": _LARGEST_MM, "cm": _LARGEST_MM / 10, "": 1.1}
         return number.interval.low <= limits.get(number.unit, -1) or words_of(term)[0].startswith("20")
     if term.cue in SILENT or term.cue is Cue.TIME:

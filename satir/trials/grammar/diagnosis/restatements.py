@@ -5,6 +5,8 @@
 
 from functools import cache
 
+from msgspec.structs import replace
+
 from satir.language import Grade
 from satir.resources import table
 from satir.trials.grammar.diagnosis.words import is_disease, words_of
@@ -24,11 +26,11 @@ def mark_restatements(terms: Terms, study: Study) -> list[Term]:
         row = next((each for each in rows if _applies(each["where"], terms[:at], terms[end:], study)), None)
         if row:
             if row["where"] == "after" and having(found[-1:], Cue.COMMA):
-                found[-1] = found[-1]._replace(cue=Cue.FILLER)
+                found[-1] = replace(found[-1], cue=Cue.FILLER)
             found += _restated(terms[at:end], row)
         else:
             end = at + 1
-            found.append(terms[at]._replace(cue=Cue.FILLER) if _parts_a_grade(terms, at) else terms[at])
+            found.append(replace(terms[at], cue=Cue.FILLER) if _parts_a_grade(terms, at) else terms[at])
         at = end
     return found
 
@@ -39,7 +41,7 @@ def _restated(terms: Terms, row: _Row) -> list[Term]:
     qualifier = merged(terms, Cue.QUALIFIER, row["qualifier"])
     noun = Term(Cue.DISEASE, qualifier.end, qualifier.end, "disease")
     more = [merged(terms)] if row["more"] else []
-    qualifier = qualifier._replace(start=qualifier.end, text="") if more else qualifier
+    qualifier = replace(qualifier, start=qualifier.end, text="") if more else qualifier
     return [*more, qualifier, noun] if row["where"] == "alone" else [*more, qualifier]
 
 
@@ -51,7 +53,7 @@ def _applies(where: str, before: Terms, after: Terms, study: Study) -> bool:
         return bool(study.cancer) and closed and all(term.cue is Cue.MUST for term in said)
     if where == "after":
         # With a stage or a state before it, "at diagnosis" says when that held.
-        plain = not any(term.cue is Cue.QUALIFIER or isinstance(term.lexeme, Grade) for term in said)
+        plain = not any(term.cue is Cue.QUALIFIER or type(term.lexeme) is Grade for term in said)
         return closed and bool(said) and is_disease(said[-1]) and plain
     if where == "trailing":
         return bool(study.cancer) and bool(said) and is_disease(said[-1]) and closed

@@ -1,7 +1,8 @@
 """Makes terms of the stages that the scanner leaves: TNM and BCLC categories, and the later numerals of a list."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Grade
 from satir.language.categories import find_categories
@@ -30,7 +31,7 @@ def _with_categories(terms: Terms, ends: dict[int, int]) -> list[Term]:
         if terms[stop - 1].end == ends.get(term.start):
             found.append(merged(terms[at:stop], Cue.QUALIFIER, CATEGORIES))
         elif term.cue is Cue.ASIDE:
-            found += [term._replace(inner=tuple(_with_categories(term.inner, ends))), *terms[at + 1 : stop]]
+            found += [replace(term, inner=tuple(_with_categories(term.inner, ends))), *terms[at + 1 : stop]]
         else:
             found += terms[at:stop]
         at = stop
@@ -41,7 +42,7 @@ def mark_stage_lists(terms: Terms) -> list[Term]:
     """Let a list go on past a remark on one of its stages: "stage IIIB (with pleural effusion), IV"."""
     found = list(terms)
     for at, term in enumerate(found):
-        if not is_stage(term) or not isinstance(term.lexeme, Grade):
+        if not is_stage(term) or type(term.lexeme) is not Grade:
             continue
         gap = _remark_end(found, at + 1)
         after = next((i for i in range(gap, min(gap + 3, len(found))) if not _parts(found[i])), gap)
@@ -49,10 +50,10 @@ def mark_stage_lists(terms: Terms) -> list[Term]:
             continue
         if any(each.text in ("-", "to") for each in found[gap:after]):
             stage = replace(stage, interval=stage.interval.hull(term.lexeme.interval))
-        found[after] = found[after]._replace(cue=Cue.HEAD, lexeme=stage)
+        found[after] = replace(found[after], cue=Cue.HEAD, lexeme=stage)
         for index in range(at + 1, after):
             if found[index].cue not in SEPARATORS or index < gap:
-                found[index] = found[index]._replace(cue=Cue.FILLER)
+                found[index] = replace(found[index], cue=Cue.FILLER)
     return found
 
 
@@ -72,7 +73,7 @@ def _parts(term: Term) -> bool:
 
 
 def _stage(term: Term) -> Grade | None:
-    if is_stage(term) and isinstance(term.lexeme, Grade):
+    if is_stage(term) and type(term.lexeme) is Grade:
         return term.lexeme
     grades = find_grades(Tokens(f"stage {term.text}")) if _NUMERAL.fullmatch(term.text) else ()
     return next((grade for _, grade in grades), None)

@@ -53,7 +53,7 @@ def _read(terms: Terms, at: int, known: list[Subtype]) -> tuple[int, str] | None
 def _is_of_the_disease(after: Terms, study: Study) -> bool:
     """Whether the next noun is the disease under study, or a word such as "histology"."""
     for term in after:
-        if kind_of(term) is Kind.CONDITION and isinstance(term.lexeme, Mention):
+        if kind_of(term) is Kind.CONDITION and type(term.lexeme) is Mention:
             return study.is_about(term.lexeme.concept)
         if says(term, "redundant") or says(term, "disease"):
             return True

@@ -1,5 +1,7 @@
 """Names the disease under study in a line that only dates it: "diagnosed within a year"."""
 
+from msgspec.structs import replace
+
 from satir.language import Mention
 from satir.terminology import Kind
 from satir.trials.grammar.diagnosis.words import ROLES, words_of
@@ -18,5 +20,5 @@ def name_unnamed(terms: Terms, study: Study) -> list[Term]:
         return list(terms)
     start = terms[0].start
     mention = Mention(start, start, "the disease", (), study.disease, Kind.CONDITION)
-    kept = (term if term.cue in _DATING else term._replace(cue=Cue.FILLER) for term in terms)
+    kept = (term if term.cue in _DATING else replace(term, cue=Cue.FILLER) for term in terms)
     return [Term(Cue.HEAD, start, start, mention.text, lexeme=mention), *kept]

@@ -30,7 +30,7 @@ def says(term: Term, role: str) -> bool:
 
 
 def is_stage(term: Term) -> bool:
-    return isinstance(term.lexeme, Grade) and term.lexeme.aspect is Aspect.STAGE
+    return type(term.lexeme) is Grade and term.lexeme.aspect is Aspect.STAGE
 
 
 def is_disease(term: Term) -> bool:

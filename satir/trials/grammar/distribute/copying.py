@@ -1,7 +1,8 @@
 """Copies terms from one phrase into another, and says which terms may be copied."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language.lexemes import Grade, Mention
 from satir.terminology import Kind
@@ -65,15 +66,15 @@ def map_head_phrases(node: Node, change: Callable[[Phrase], Phrase]) -> Node:
 def copy_modifiers(node: Node, terms: Terms, before: bool = True) -> Node:
     if len(terms) > MAX_COPIED:
         kept = [term for term in terms if term.cue is not Cue.UNREAD][:MAX_COPIED]
-        terms = [*kept, terms[0]._replace(cue=Cue.UNREAD, lexeme=None)]
+        terms = [*kept, replace(terms[0], cue=Cue.UNREAD, lexeme=None)]
 
     def take(phrase: Phrase) -> Phrase:
         own = {GROUPS.get(term.cue) for term in phrase.terms} - {"", None}
-        if any(isinstance(term.lexeme, Grade) for term in phrase.terms):
+        if any(type(term.lexeme) is Grade for term in phrase.terms):
             own.add("degree")
         present = {(term.start, term.text) for term in phrase.terms}
         copied = [
-            t._replace(copied=True)
+            replace(t, copied=True)
             for t in terms
             if GROUPS.get(t.cue) not in own and _fits(t, phrase.terms) and (t.start, t.text) not in present
         ]
@@ -109,12 +110,12 @@ def copy_missing(node: Node, terms: Terms, wanted: Callable[[Terms], bool], befo
 
 def measures_in(terms: Terms) -> list[Term]:
     return [
-        t for t in terms if t.cue is Cue.AGE or (isinstance(t.lexeme, Mention) and kind_of(t) is Kind.MEASURE)
+        t for t in terms if t.cue is Cue.AGE or (type(t.lexeme) is Mention and kind_of(t) is Kind.MEASURE)
     ]
 
 
 def is_limit(terms: Terms) -> bool:
-    graded = any(isinstance(term.lexeme, Grade) and term.lexeme.concept for term in terms)
+    graded = any(type(term.lexeme) is Grade and term.lexeme.concept for term in terms)
     return graded or bool(measures_in(terms) and having(terms, Cue.NUMBER))
 
 
@@ -124,7 +125,7 @@ def is_bare_number(terms: Terms) -> bool:
 
 def restrictions_of(node: Node) -> list[Term]:
     """A node's restrictive tail as one unread term, for the items that may share it."""
-    if not isinstance(node, Attached):
+    if type(node) is not Attached:
         return []
     if node.link is Link.ASIDE and having(terms_in(node.tail), Cue.NUMBER, Cue.JUDGEMENT, Cue.UNREAD):
         return [Term(Cue.UNREAD, -1, -1, node.words, "aside")]
@@ -162,7 +163,7 @@ def purpose_of(terms: Terms) -> list[Term]:
         ),
         None,
     )
-    return [] if at is None else [term._replace(copied=True) for term in terms[at:]]
+    return [] if at is None else [replace(term, copied=True) for term in terms[at:]]
 
 
 def _treats_a_condition(terms: Terms) -> bool:

@@ -5,7 +5,8 @@ Every line keeps what stands around the list: its lead-in, denial or condition.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.trials.grammar.layout.items import Item
 from satir.trials.grammar.parse.formality_words import is_any_illness

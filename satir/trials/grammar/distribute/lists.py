@@ -1,7 +1,8 @@
 """Finds what the items of one list share (a prefix, a suffix, a name or a limit), and copies it to each."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Grade, Mention
 from satir.terminology import Kind, Terminology
@@ -39,7 +40,7 @@ def _completed(parts: list[Node]) -> list[Node]:
     for at in reversed(range(len(parts) - 1)):
         after = main_phrase(parts[at + 1]).terms[: 4 * MAX_COPIED]
         named = next((i for i, term in enumerate(after) if is_substantial([term])), len(after))
-        if _is_modifier(main_phrase(parts[at]).terms) and isinstance(parts[at], Phrase):
+        if _is_modifier(main_phrase(parts[at]).terms) and type(parts[at]) is Phrase:
             name = [*_degrees(after[:named], main_phrase(parts[at]).terms), *after[named:]]
             parts[at] = _in_place_of(parts[at + 1], copy_missing(parts[at], name, _is_modifier, before=False))
         if measures_in(after) and (numbers := _limit_of(after)):
@@ -78,13 +79,13 @@ def _is_modifier(terms: Terms) -> bool:
 
 def _in_place_of(node: Node, head: Node) -> Node:
     """Give a head all that is attached to another: a shared limit comes with its exceptions."""
-    return replace(node, head=_in_place_of(node.head, head)) if isinstance(node, Attached) else head
+    return replace(node, head=_in_place_of(node.head, head)) if type(node) is Attached else head
 
 
 def _shared_forward(parts: list[Node], terminology: Terminology) -> list[Node]:
     for at in range(1, len(parts)):
         receiver = main_phrase(parts[at]).terms
-        if not _starts_anew(receiver) and not isinstance(parts[at - 1], Negated):
+        if not _starts_anew(receiver) and type(parts[at - 1]) is not Negated:
             donor = main_phrase(parts[at - 1], last=True).terms
             prefix = _prefix(donor, receiver)
             if _has_its_own_adjective(receiver) or (len(parts) > _SHORT_LIST and _is_specific(receiver)):
@@ -111,7 +112,7 @@ def _doubting_adjectives(prefix: Terms, donor: Terms) -> list[Term]:
     name = max((at for at, term in enumerate(donor) if term.cue in NAMES), default=0)
     governed = max((term.end for term in donor[:name] if term.cue is Cue.PREPOSITION), default=-1)
     return [
-        term._replace(value=UNSURE)
+        replace(term, value=UNSURE)
         if name and term.cue is Cue.UNREAD and not term.copied and term.start >= governed
         else term
         for term in prefix
@@ -138,7 +139,7 @@ def _prefix(terms: Terms, receiver: Terms) -> list[Term]:
     parallel = alike or (len(own) == 1 and is_treatment(own) and is_treatment([terms[heads[-1]]]))
     return [
         # A stage may not hold of the next disease ("stage I-III cancer or DCIS"), so it is copied as unread.
-        term._replace(cue=Cue.UNREAD, lexeme=None) if isinstance(term.lexeme, Grade | Biomarker) else term
+        replace(term, cue=Cue.UNREAD, lexeme=None) if type(term.lexeme) in (Grade, Biomarker) else term
         for at, term in enumerate(terms[: heads[-1]])
         if (term.cue in GROUPS and (term.cue is not Cue.UNREAD or at < governed or parallel or term.copied))
         or (term.cue is Cue.HEAD and parallel)
@@ -157,16 +158,16 @@ def _adjective(donor: Terms, receiver: Terms, terminology: Terminology) -> list[
     name = names[-1] if sited or spoken[-1].cue is Cue.HEAD else merged(spoken)
     adjective = name.text.rpartition(" ")[0]
     if sited or (adjective and _is_general_noun(noun, name, adjective, terminology)):
-        return [name._replace(cue=Cue.UNREAD, text=adjective, lexeme=None)]
+        return [replace(name, cue=Cue.UNREAD, text=adjective, lexeme=None)]
     return []
 
 
 def _is_general_noun(noun: Term, name: Term, adjective: str, terminology: Terminology) -> bool:
     """Whether a one-word condition is a class that holds the name before it, or forms a name with its adjective."""
-    if " " in noun.text or kind_of(noun) is not Kind.CONDITION or not isinstance(noun.lexeme, Mention):
+    if " " in noun.text or kind_of(noun) is not Kind.CONDITION or type(noun.lexeme) is not Mention:
         return False
     general = noun.lexeme.concept
-    specific = name.lexeme.concept if isinstance(name.lexeme, Mention) else general
+    specific = name.lexeme.concept if type(name.lexeme) is Mention else general
     broader = general != specific and general in terminology.ancestors(specific)
     return broader or any(concept != general for concept in terminology.lookup(f"{adjective} {noun.text}"))
 
@@ -186,9 +187,9 @@ def _shared_backward(parts: list[Node], join: Join) -> list[Node]:
         if tail and not binds_examples(tail[0]) and having(donor, Cue.OTHER) and is_any_illness(donor):
             tail = []  # "Gout or any other condition that could confound": what is named is an example.
         everywhere = bool(tail) and tail[0].value == "shared"
-        if not everywhere and (_starts_anew(donor) or isinstance(parts[at], Attached)):
+        if not everywhere and (_starts_anew(donor) or type(parts[at]) is Attached):
             tail = []
-        if isinstance(parts[at + 1], Negated):
+        if type(parts[at + 1]) is Negated:
             continue
         suffix = _suffix(donor, receiver)
         if _starts_anew(donor) and _starts_anew(receiver):
@@ -225,7 +226,7 @@ def _suffix(terms: Terms, receiver: Terms) -> list[Term]:
     )
     parallel = (alike or (is_treatment(receiver) and is_treatment(terms))) and not is_limit(terms)
     return [
-        term if term.cue in GROUPS else term._replace(cue=Cue.UNREAD, lexeme=None)
+        term if term.cue in GROUPS else replace(term, cue=Cue.UNREAD, lexeme=None)
         for term in terms[start + 1 :]
         if term.cue in WHEN or (parallel and (term.cue in GROUPS or term.cue in (Cue.HEAD, Cue.NUMBER)))
     ]
@@ -257,6 +258,6 @@ def _is_another_limit(terms: Terms, other: Terms) -> bool:
 
 def _copy_to_first(node: Node, terms: Terms) -> Node:
     """Copy terms to a node. Of a nested list only the first item gets them, and later passes them on."""
-    if not isinstance(node, Joined) or node.listed:
+    if type(node) is not Joined or node.listed:
         return copy_modifiers(node, terms)
     return replace(node, parts=(_copy_to_first(node.parts[0], terms), *node.parts[1:]))

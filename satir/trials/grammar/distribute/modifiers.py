@@ -6,7 +6,8 @@ is unclear whether a modifier is shared, it is: a narrower atom is harder to pro
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language.lexemes import Time, Timing
 from satir.logic.intervals import Window
@@ -69,7 +70,7 @@ def distribute(node: Node, terminology: Terminology) -> Node:
             parts = list(node.parts)
             last = parts[-1] if parts and not node.listed else None
             if (
-                isinstance(last, Attached)
+                type(last) is Attached
                 and last.link in (Link.EXCEPT, Link.IF)
                 and not is_limit(terms_in(last.head))
             ):
@@ -84,8 +85,8 @@ def distribute(node: Node, terminology: Terminology) -> Node:
 
 def _distribute_attached(node: Attached, terminology: Terminology) -> Node:
     head, tail = node.head, node.tail
-    terms = main_phrase(distribute(head, terminology) if isinstance(head, Joined) else head, last=True).terms
-    if node.link is Link.EXCEPT and is_treatment(terms) and not isinstance(tail, Directive):
+    terms = main_phrase(distribute(head, terminology) if type(head) is Joined else head, last=True).terms
+    if node.link is Link.EXCEPT and is_treatment(terms) and type(tail) is not Directive:
         # "Any insulin other than glargine within 3 months": the window closes the whole sentence.
         head = copy_modifiers(head, list(filter(_is_within, last_time(tail))), before=False)
     if node.link in RESTRICTIVE:
@@ -106,22 +107,18 @@ def _distribute_attached(node: Attached, terminology: Terminology) -> Node:
             restrictions = list(filter(binds_examples, restrictions))
         tail = map_head_phrases(tail, lambda phrase: _spelled_out(phrase, terms, restrictions))
         if node.link is Link.EXAMPLE:
-            if (
-                isinstance(tail, Joined)
-                and tail.join in (Join.AND, Join.COMMA)
-                and not is_limit(terms_in(tail))
-            ):
+            if type(tail) is Joined and tail.join in (Join.AND, Join.COMMA) and not is_limit(terms_in(tail)):
                 tail = replace(tail, join=Join.ANY)
             head = copy_modifiers(head, last_time(tail), before=False)
     return replace(node, head=distribute(head, terminology), tail=distribute(tail, terminology))
 
 
 def _is_within(term: Term) -> bool:
-    return isinstance(term.lexeme, Time) and term.lexeme.timing is Timing.WITHIN
+    return type(term.lexeme) is Time and term.lexeme.timing is Timing.WITHIN
 
 
 def _windows(terms: Terms) -> list[Term]:
-    return [term for term in terms if isinstance(term.lexeme, Time) and term.lexeme.timing is not Timing.FOR]
+    return [term for term in terms if type(term.lexeme) is Time and term.lexeme.timing is not Timing.FOR]
 
 
 def _spelled_out(example: Phrase, head: Sequence[Term], restrictions: Terms) -> Phrase:
@@ -151,7 +148,7 @@ def _duration_as_window(phrase: Phrase) -> Phrase:
     def windowed(term: Term) -> Term:
         time = term.lexeme
         if (
-            not isinstance(time, Time)
+            type(time) is not Time
             or time.timing is not Timing.FOR
             or not time.length
             or not time.length.low > 0
@@ -159,7 +156,7 @@ def _duration_as_window(phrase: Phrase) -> Phrase:
             return term
         if not re.search(r"(?i)least|minimum|≥|past|last|prior|before|previous", time.text):
             return term
-        return term._replace(lexeme=replace(time, timing=Timing.WITHIN, window=Window(0.0, time.length.low)))
+        return replace(term, lexeme=replace(time, timing=Timing.WITHIN, window=Window(0.0, time.length.low)))
 
     return Phrase(tuple(map(windowed, phrase.terms)))
 

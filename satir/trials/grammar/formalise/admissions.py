@@ -31,7 +31,7 @@ def formalise_admission(node: Directive, read: Read, study: Study, inclusion: bo
     if node.subject:
         return implies(concerned, any_of(met, unread))
     # "Patients with treated X are eligible" leaves in doubt those whose X is not treated.
-    named = next((atom for atom, holds in literals(concerned) if holds and isinstance(atom, Has)), None)
+    named = next((atom for atom, holds in literals(concerned) if holds and type(atom) is Has), None)
     if inclusion and named and named.relation is Relation.FINDING and named.concept not in SEXES:
         bare = Has(Relation.FINDING, named.concept, named.window)
         if bare != concerned:

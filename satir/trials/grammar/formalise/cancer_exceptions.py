@@ -30,7 +30,7 @@ def except_cancers(
         return None
 
     def apply(atom: Atom, helps: bool) -> Formula:
-        if helps or not isinstance(atom, Has):
+        if helps or type(atom) is not Has:
             return atom
         if cancer:
             return _other_cancer(atom, node.words, terms, said, study)
@@ -50,7 +50,7 @@ def _other_cancer(atom: Has, words: str, terms: Sequence[Term], said: set[str], 
     named = {
         term.lexeme.concept: term.text
         for term in terms
-        if isinstance(term.lexeme, Mention) and atom.concept in terminology.ancestors(term.lexeme.concept)
+        if type(term.lexeme) is Mention and atom.concept in terminology.ancestors(term.lexeme.concept)
         if not terminology.has_trait(term.lexeme.concept, Trait.GENERIC)
     }
     # The skin and the cervix are named for their slight cancers, and not for melanoma or an invasive one.
@@ -85,9 +85,7 @@ def _is_slight(concept: str, said: set[str], study: Study) -> bool:
 def _years(term: Term) -> float | None:
     """The length in days of a stretch of a year or more."""
     lexeme = term.lexeme
-    length = (
-        lexeme.length if isinstance(lexeme, Time) else days(lexeme) if isinstance(lexeme, Quantity) else None
-    )
+    length = lexeme.length if type(lexeme) is Time else days(lexeme) if type(lexeme) is Quantity else None
     longest = length and (length.high if length.high != inf else length.low)
     return longest if longest and longest >= DAYS["year"] else None
 

@@ -40,7 +40,7 @@ def formalise_elaboration(
     if not is_formal(tail):
         return any_of(head, tail) if node.link is Link.EXAMPLE and demanded else _noted(node, head, demanded)
     classes = set(concepts(head))
-    if node.link is Link.ASIDE and isinstance(tail, Has) and tail.concept in classes and not tail.qualifiers:
+    if node.link is Link.ASIDE and type(tail) is Has and tail.concept in classes and not tail.qualifiers:
         return head
     if node.link is Link.ASIDE and _names_its_class(head, tail, study):
         return head
@@ -56,7 +56,7 @@ def formalise_elaboration(
 
 def _lists_normal_ranges(node: Attached, tail: Formula) -> bool:
     """Whether a bar on abnormal values goes on to give the normal ones, which must not be barred."""
-    ranges = [atom.interval for atom, _ in literals(tail) if isinstance(atom, Within)]
+    ranges = [atom.interval for atom, _ in literals(tail) if type(atom) is Within]
     closed = bool(ranges) and all(-inf < each.low < each.high < inf for each in ranges)
     return closed and bool(re.search(r"(?i)normal|reference|outside|out of", spell(terms_in(node.head))))
 
@@ -65,7 +65,7 @@ def _names_its_class(head: Formula, tail: Formula, study: Study) -> bool:
     """Whether brackets only say what kind of thing the head is: "sertraline (an antidepressant)"."""
     named = list(concepts(head))
     return (
-        isinstance(tail, Has)
+        type(tail) is Has
         and not tail.qualifiers
         and bool(named)
         and all(tail.concept in study.terminology.ancestors(concept) for concept in named)
@@ -75,7 +75,7 @@ def _names_its_class(head: Formula, tail: Formula, study: Study) -> bool:
 def _demanded(node: Attached, head: Formula, tail: Formula, kinds: bool) -> Formula:
     if node.link is Link.EXAMPLE and not is_numeric(tail):
         return any_of(head, tail)
-    affirmed = any(holds for atom, holds in literals(head) if isinstance(atom, Has))
+    affirmed = any(holds for atom, holds in literals(head) if type(atom) is Has)
     telling = node.link is not Link.ASIDE or (affirmed and (kinds or is_numeric(tail)))
     if telling:
         return all_of(head, tail)
@@ -94,7 +94,7 @@ def _barred(node: Attached, head: Formula, tail: Formula, kinds: bool) -> Formul
         # An example that no fact could refute is one of the class, and so is refuted with it.
         read = [example for example in alternatives(tail) if can_settle(example, False)]
         return any_of(all_of(head, Opaque(node.words)) if restricted else head, *read)
-    defining = is_numeric(tail) and not is_age(tail) and concepts(head) and isinstance(node.head, Phrase)
+    defining = is_numeric(tail) and not is_age(tail) and concepts(head) and type(node.head) is Phrase
     unread = having(terms_in(node.head), Cue.UNREAD)
     if defining and node.link in (Link.DEFINED, Link.ASIDE) and not unread:
         return tail
@@ -102,7 +102,7 @@ def _barred(node: Attached, head: Formula, tail: Formula, kinds: bool) -> Formul
         return all_of(head, any_of(tail, Opaque(node.words, True if _only_describes(node.tail) else None)))
     if not (defining or kinds) or unread:
         return either_reading(all_of(head, tail), any_of(head, tail), node.words)
-    if node.link is Link.COLON and not kinds and not isinstance(node.tail, Joined):
+    if node.link is Link.COLON and not kinds and type(node.tail) is not Joined:
         return either_reading(all_of(head, tail), tail, spell(terms_in(node.head)))
     read = [kind for kind in alternatives(tail) if not kinds or can_settle(kind, False)]
     return any_of(*read, all_of(head, Opaque(node.words)))
@@ -117,7 +117,7 @@ def _is_a_label(node: Attached) -> bool:
 
 
 def _is_choice(node: Node) -> bool:
-    return isinstance(node, Joined) and node.listed and node.join is Join.ANY
+    return type(node) is Joined and node.listed and node.join is Join.ANY
 
 
 def _noted(node: Attached, head: Formula, demanded: bool) -> Formula:
@@ -131,17 +131,17 @@ def _noted(node: Attached, head: Formula, demanded: bool) -> Formula:
 
 def _only_describes(node: Node) -> bool:
     """Whether it sets no limit or time of its own, and neither demands nor denies anything."""
-    if isinstance(node, Joined):
+    if type(node) is Joined:
         return not node.bulleted and all(map(_only_describes, node.parts))
-    if isinstance(node, Attached):
+    if type(node) is Attached:
         return (
             node.link not in (Link.EXCEPT, Link.IF)
             and _only_describes(node.head)
             and _only_describes(node.tail)
         )
-    return isinstance(node, Phrase) and not any(
-        isinstance(term.lexeme, Time | Grade | Biomarker)
-        or (isinstance(term.lexeme, Quantity) and (term.lexeme.form is not Form.VALUE or term.lexeme.unit))
+    return type(node) is Phrase and not any(
+        type(term.lexeme) in (Time, Grade, Biomarker)
+        or (type(term.lexeme) is Quantity and (term.lexeme.form is not Form.VALUE or term.lexeme.unit))
         or term.text.lower() == "only"
         for term in node.terms
         if not term.copied
@@ -158,17 +158,17 @@ def only_says_how(node: Node) -> bool:
 def _defined_by(node: Attached, head: Formula, tail: Formula, demanded: bool) -> Formula:
     """Combine a head that names no concept with its elaboration, which is all that can be tested."""
     terms = terms_in(node.head)
-    if isinstance(head, Waived) or not is_formal(tail):
-        return head if isinstance(head, Waived) else Opaque(f"{spell(terms)} {node.words}".strip())
+    if type(head) is Waived or not is_formal(tail):
+        return head if type(head) is Waived else Opaque(f"{spell(terms)} {node.words}".strip())
     plain = not having(terms, Cue.UNREAD, Cue.HEAD, Cue.NUMBER)
     measured = is_numeric(tail) and bool(having(terms, Cue.ADEQUACY, Cue.DISEASE, Cue.HEAD))
     if node.link is Link.EXAMPLE and not demanded and is_any_illness(terms):
         return tail
     if node.link is Link.EXAMPLE and not (demanded and measured):
         return any_of(head, tail)
-    counted = isinstance(node.tail, Joined) and node.tail.listed and node.tail.join in (Join.ANY, Join.ALL)
+    counted = type(node.tail) is Joined and node.tail.listed and node.tail.join in (Join.ANY, Join.ALL)
     counted = counted and (
-        demanded or (isinstance(node.tail, Joined) and node.tail.bulleted and _is_general(terms))
+        demanded or (type(node.tail) is Joined and node.tail.bulleted and _is_general(terms))
     )
     if plain or measured or node.link is Link.DEFINED or (counted and node.link is Link.COLON):
         return tail
@@ -191,16 +191,16 @@ def _limit_with_note(node: Attached, head: Formula, tail: Formula, demanded: boo
         return all_of(head, Opaque(node.words))
     if not relaxing:
         return head
-    looser = [atom for atom, _ in literals(tail) if isinstance(atom, Within)]
+    looser = [atom for atom, _ in literals(tail) if type(atom) is Within]
     return any_of(head, all_of(Opaque(node.words), any_of(*looser)) if looser else Opaque(node.words))
 
 
 def _only_lengthens(node: Attached, head: Formula) -> bool:
     """Whether brackets after a window give only longer ones: "4 weeks (6 weeks for nitrosoureas)"."""
-    windows = [atom.window.far for atom, _ in literals(head) if isinstance(atom, Has) and atom.window.far]
+    windows = [atom.window.far for atom, _ in literals(head) if type(atom) is Has and atom.window.far]
     terms = [term for term in terms_in(node.tail) if not term.copied]
     lengths = [
-        term.lexeme.length if isinstance(term.lexeme, Time) else days(term.lexeme)
+        term.lexeme.length if type(term.lexeme) is Time else days(term.lexeme)
         for term in terms
         if isinstance(term.lexeme, Time | Quantity)
     ]

@@ -32,38 +32,33 @@ def formalise_exception(node: Attached, read: Read, study: Study, demanded: bool
     head = read(node.head, demanded)
     if head is None:
         return Opaque(node.words)
-    permitted = node.tail.body if isinstance(node.tail, Directive) else node.tail
+    permitted = node.tail.body if type(node.tail) is Directive else node.tail
     spared = read(permitted, False)
     names = _spared(permitted, study)
-    barred = [atom for atom, helps in literals(head, demanded) if not helps and isinstance(atom, Has)]
+    barred = [atom for atom, helps in literals(head, demanded) if not helps and type(atom) is Has]
     if (revised := except_cancers(node, head, barred, study, demanded)) is not None:
         return revised
     if names and barred:
         related = study.terminology.ancestors
         if not any(name in related(atom.concept) for name in names for atom in barred) and (
-            isinstance(node.tail, Directive)
-            or all(_is_a_kind(name, barred, node.words, study) for name in names)
+            type(node.tail) is Directive or all(_is_a_kind(name, barred, node.words, study) for name in names)
         ):
             return rewrite(head, lambda atom, helps: _sparing(atom, helps, names, study), demanded)
-    if demanded and spared and not isinstance(node.tail, Directive) and _are_subtypes(spared, head, study):
+    if demanded and spared and type(node.tail) is not Directive and _are_subtypes(spared, head, study):
         return all_of(head, negate(spared))
-    if isinstance(node.tail, Directive) and barred:
+    if type(node.tail) is Directive and barred:
         narrowed = with_permission(head, terms_in(node.tail.body), node.words, study, demanded)
         if narrowed is not None:
             return narrowed
-    if (
-        demanded
-        and not barred
-        and (isinstance(node.tail, Directive) or spared is None or not is_numeric(head))
-    ):
-        if isinstance(node.tail, Directive) or is_numeric(head):
+    if demanded and not barred and (type(node.tail) is Directive or spared is None or not is_numeric(head)):
+        if type(node.tail) is Directive or is_numeric(head):
             return any_of(head, Opaque(node.words))
         return all_of(any_of(head, Opaque(node.words)), Opaque(f"not {node.words}"))
     if (
         spared is None
         or not is_formal(spared)
         or not is_formal(head)
-        or isinstance(node.tail, Directive)
+        or type(node.tail) is Directive
         or has_opaque(spared)
     ):
         return with_way_out(head, node.words, demanded)
@@ -73,10 +68,10 @@ def formalise_exception(node: Attached, read: Read, study: Study, demanded: bool
 
 def _are_subtypes(spared: Formula, head: Formula, study: Study) -> bool:
     """Whether an exception to a demanded disease names only kinds of it: "melanoma, excluding uveal melanoma"."""
-    asked = [atom for atom, _ in literals(head) if isinstance(atom, Has) and study.is_about(atom.concept)]
+    asked = [atom for atom, _ in literals(head) if type(atom) is Has and study.is_about(atom.concept)]
     return bool(asked) and all(
         helps
-        and isinstance(atom, Has)
+        and type(atom) is Has
         and (
             atom.qualifiers or all(atom.concept not in study.terminology.ancestors(a.concept) for a in asked)
         )
@@ -87,19 +82,17 @@ def _are_subtypes(spared: Formula, head: Formula, study: Study) -> bool:
 
 def _spared(node: Node, study: Study) -> list[str]:
     """The concept that each item of an exception names, or none if any item names none."""
-    if isinstance(node, Joined):
+    if type(node) is Joined:
         each = [_spared(part, study) for part in node.parts]
         return [name for names in each for name in names] if all(each) else []
-    if isinstance(node, Attached) and node.link in (Link.EXAMPLE, Link.ASIDE, Link.COLON, Link.DEFINED):
+    if type(node) is Attached and node.link in (Link.EXAMPLE, Link.ASIDE, Link.COLON, Link.DEFINED):
         head = _spared(node.head, study)
         return head and head + _spared(node.tail, study)
-    if isinstance(node, Negated | Directive) or (
-        isinstance(node, Attached) and isinstance(node.tail, Joined)
-    ):
+    if type(node) in (Negated, Directive) or (type(node) is Attached and type(node.tail) is Joined):
         return []
     formula = read_phrase(main_phrase(node).terms, study, False)
     atoms = [atom for atom, _ in literals(formula)] if formula else []
-    return [atom.concept for atom in atoms if isinstance(atom, Has) and atom.concept not in (FEMALE, MALE)]
+    return [atom.concept for atom in atoms if type(atom) is Has and atom.concept not in (FEMALE, MALE)]
 
 
 def _is_a_kind(name: str, barred: list[Has], words: str, study: Study) -> bool:
@@ -114,7 +107,7 @@ def _is_a_kind(name: str, barred: list[Has], words: str, study: Study) -> bool:
 
 
 def _sparing(atom: Atom, helps: bool, names: list[str], study: Study) -> Formula:
-    if helps or not isinstance(atom, Has):
+    if helps or type(atom) is not Has:
         return atom
     family = study.terminology.kind(atom.concept).family
     kinds = [name for name in names if study.terminology.kind(name).family is family]

@@ -5,7 +5,8 @@ exclusion, and flips under each denial. Where the words allow two readings, the 
 """
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Atom, Has, Opaque, Relation, Waived, Within
 from satir.logic.formulas import Formula, all_of, any_of, at_least, implies, negate, rewrite
@@ -58,28 +59,26 @@ class Formaliser:
 
     def requirement(self, node: Node, inclusion: bool) -> Formula | None:
         """What must hold of a patient, given a sentence and the side that it is on."""
-        if isinstance(node, Attached) and node.link is Link.EXCEPT:
+        if type(node) is Attached and node.link is Link.EXCEPT:
             core, permits = node, relaxes(node.tail)
-            while isinstance(core.head, Attached) and core.head.link is Link.EXCEPT:
+            while type(core.head) is Attached and core.head.link is Link.EXCEPT:
                 core = core.head
                 permits = permits and relaxes(core.tail)
-            if isinstance(core.head, Directive) and core.head.stance in (Stance.PERMITS, Stance.ADMITS):
+            if type(core.head) is Directive and core.head.stance in (Stance.PERMITS, Stance.ADMITS):
                 # A further permission takes nothing from the first.
                 main = self.requirement(core.head, inclusion) if permits else None
-                plain = (
-                    isinstance(main, Waived) and isinstance(node.tail, Directive) and not node.tail.subject
-                )
+                plain = type(main) is Waived and type(node.tail) is Directive and not node.tail.subject
                 unread = Opaque(f"{core.head.words} {node.words}")
                 return (
                     main
                     if plain
                     else unread
-                    if main is None or isinstance(main, Waived)
+                    if main is None or type(main) is Waived
                     else any_of(main, unread)
                 )
-            if isinstance(core.head, Directive) and (core.head.stance is Stance.DEMANDS or inclusion):
+            if type(core.head) is Directive and (core.head.stance is Stance.DEMANDS or inclusion):
                 return self.read(node, True)
-        if not isinstance(node, Directive):
+        if type(node) is not Directive:
             formula = self.read(node, inclusion)
             return formula if inclusion or formula is None else negate(formula)
         if node.stance is Stance.PERMITS and not node.subject:
@@ -116,7 +115,7 @@ class Formaliser:
     def _denial(self, node: Negated, demanded: bool) -> Formula | None:
         part = node.part
         if (
-            isinstance(part, Joined)
+            type(part) is Joined
             and part.join in (Join.AND, Join.COMMA)
             and (not demanded or _are_alike(part))
         ):
@@ -135,7 +134,7 @@ class Formaliser:
         if node.link is Link.IF:
             return self._conditional(node, demanded)
         head, tail = self.read(node.head, demanded), self.read(node.tail, demanded)
-        if isinstance(node.tail, Negated) and (_ends_in_a_place(node.head) or _is_done_to_a_lesion(node)):
+        if type(node.tail) is Negated and (_ends_in_a_place(node.head) or _is_done_to_a_lesion(node)):
             # "Treatment area free of eczema" allows eczema elsewhere.
             unread = Opaque(f"{spell(terms_in(node.head))} {node.words}")
             return all_of(head, unread) if head is not None and is_formal(head) else unread
@@ -178,7 +177,7 @@ class Formaliser:
 
     def _conditional(self, node: Attached, demanded: bool) -> Formula | None:
         head = node.head
-        if isinstance(head, Joined) and head.join is Join.ANY and demanded and self._same_measure(head):
+        if type(head) is Joined and head.join is Join.ANY and demanded and self._same_measure(head):
             # "Up to 2.5 times normal, or 5 times if the liver is involved": the condition is on the last alternative.
             last = Attached(head.parts[-1], Link.WITH, node.tail, node.words)
             return self.read(replace(head, parts=(*head.parts[:-1], last)), demanded)
@@ -193,14 +192,14 @@ class Formaliser:
         if len(node.parts) < 2:
             return False
         last, before = (self.read(part, True) for part in node.parts[-1:-3:-1])
-        return isinstance(last, Within) and isinstance(before, Within) and last.measure == before.measure
+        return type(last) is Within and type(before) is Within and last.measure == before.measure
 
 
 def _needed(node: Attached, tail: Formula) -> Formula:
     """What a barred condition requires. Fluid is drained now and then, so an earlier drainage may show the need."""
 
     def or_earlier(atom: Atom, _helps: bool) -> Formula:
-        if not isinstance(atom, Has) or atom.relation is not Relation.UNDERGOING:
+        if type(atom) is not Has or atom.relation is not Relation.UNDERGOING:
             return atom
         return any_of(atom, all_of(Has(Relation.UNDERGONE, atom.concept, EVER), Opaque(node.words, True)))
 
@@ -223,7 +222,7 @@ def _with_clause(node: Attached, head: Formula, tail: Formula, study: Study, dem
     if is_formal(head) and having(own, Cue.WAIVED):
         return all_of(head, rewrite(tail, _left_to_judgement))
     judged = all(term.value == "shared" for term in own)
-    return all_of(head, Opaque(tail.text, True) if judged and isinstance(tail, Opaque) else tail)
+    return all_of(head, Opaque(tail.text, True) if judged and type(tail) is Opaque else tail)
 
 
 def _only_comments(node: Attached) -> bool:
@@ -235,14 +234,12 @@ def _only_comments(node: Attached) -> bool:
 def _left_to_judgement(atom: Atom, _helps: bool) -> Formula:
     """An opinion on any condition at all is waived. One on a named condition is a question for those who have it."""
     return (
-        Opaque(atom.text)
-        if isinstance(atom, Waived) and pattern_of("judge").search(atom.text.lower())
-        else atom
+        Opaque(atom.text) if type(atom) is Waived and pattern_of("judge").search(atom.text.lower()) else atom
     )
 
 
 def _ends_in_a_place(node: Node) -> bool:
-    return isinstance(node, Phrase) and any(term.text.lower() in WORDS["place"] for term in node.terms[-1:])
+    return type(node) is Phrase and any(term.text.lower() in WORDS["place"] for term in node.terms[-1:])
 
 
 def _is_done_to_a_lesion(node: Attached) -> bool:
@@ -271,10 +268,10 @@ def _telling(terms: Terms, demanded: bool) -> Terms:
             term for at, term in enumerate(terms) if term.value not in idle and not _is_required(terms, at)
         ]
     else:
-        terms = [term._replace(value="shared") if term.value == UNSURE else term for term in terms]
+        terms = [replace(term, value="shared") if term.value == UNSURE else term for term in terms]
     clinical = (term for term in terms if kind_of(term) is Kind.CONDITION or is_a_limit(term))
     if having(terms, Cue.WAIVED) and any(not term.copied for term in clinical):
-        return [term._replace(cue=Cue.UNREAD) if term.cue is Cue.WAIVED else term for term in terms]
+        return [replace(term, cue=Cue.UNREAD) if term.cue is Cue.WAIVED else term for term in terms]
     return terms
 
 
@@ -286,5 +283,5 @@ def _is_required(terms: Terms, at: int) -> bool:
 
 def _are_alike(node: Joined) -> bool:
     """Whether each part is a bare name of one kind, so that "no A and B" denies each."""
-    names = [having(part.terms, Cue.HEAD) if isinstance(part, Phrase) else [] for part in node.parts]
+    names = [having(part.terms, Cue.HEAD) if type(part) is Phrase else [] for part in node.parts]
     return all(len(each) == 1 for each in names) and len({kind_of(each[0]) for each in names}) == 1

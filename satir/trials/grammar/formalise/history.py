@@ -1,7 +1,8 @@
 """Revises the grammar's formula for a subtree that bars part of a patient's history, so that a chart can settle it."""
 
-from dataclasses import replace
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from satir.language.qualifiers import SECOND_PRIMARY
 from satir.logic.atoms import Atom, Has, Opaque, Relation
@@ -37,17 +38,17 @@ _ABSTAINERS = {"non-smoker": NOW, "never smoker": EVER}
 
 def revise_history(node: Node, formula: Formula, read: Read, study: Study, demanded: bool) -> Formula:
     """`formula` is the grammar's own reading of the node."""
-    if isinstance(formula, Has) and not formula.qualifiers:
+    if type(formula) is Has and not formula.qualifiers:
         for name, window in _ABSTAINERS.items():
             if formula.concept == study.named(name) and formula.window == NOW:
                 return negate(Has(Relation.FINDING, study.named("smoking"), window))
-    if isinstance(node, Phrase) and "alcohol" in (term.text.lower() for term in node.terms):
+    if type(node) is Phrase and "alcohol" in (term.text.lower() for term in node.terms):
         formula = rewrite(formula, lambda atom, _: _drinking(atom, node, study))
-    if isinstance(node, Phrase) and (counted := read_episodes(node.terms, formula, study)):
+    if type(node) is Phrase and (counted := read_episodes(node.terms, formula, study)):
         return counted
     if demanded:
-        return _denied_or_benign(node, read) or formula if isinstance(node, Negated) else formula
-    if isinstance(node, Attached) and node.link is Link.EXCEPT:
+        return _denied_or_benign(node, read) or formula if type(node) is Negated else formula
+    if type(node) is Attached and node.link is Link.EXCEPT:
         return formula
     for topic in topics_named(node):
         if topic.first or not can_settle(formula, False) or _is_missed(topic, formula, study):
@@ -59,7 +60,7 @@ def revise_history(node: Node, formula: Formula, read: Read, study: Study, deman
 
 def misplaced_bar(demand: Formula | None) -> Formula | None:
     """The demand, if it is "no other malignancy". No trial excludes those who have only one cancer."""
-    atoms = [(atom, helps) for atom, helps in literals(demand) if isinstance(atom, Has)] if demand else []
+    atoms = [(atom, helps) for atom, helps in literals(demand) if type(atom) is Has] if demand else []
     return (
         demand
         if atoms and all(SECOND_PRIMARY in atom.qualifiers and not helps for atom, helps in atoms)
@@ -69,7 +70,7 @@ def misplaced_bar(demand: Formula | None) -> Formula | None:
 
 def _drinking(atom: Atom, node: Phrase, study: Study) -> Formula:
     """The dictionary has "alcohol" as a class of chemicals. How much drinking is meant stays a question."""
-    if not isinstance(atom, Has) or atom.concept not in study.terminology.lookup("alcohols"):
+    if type(atom) is not Has or atom.concept not in study.terminology.lookup("alcohols"):
         return atom
     if atom.relation is Relation.ALLERGIC:
         return atom
@@ -86,9 +87,9 @@ def _is_missed(topic: Topic, formula: Formula, study: Study) -> bool:
 def _by_topic(node: Node, topic: Topic, formula: Formula, read: Read, study: Study) -> Formula | None:
     if is_within(node, topic):
         return _barred(read_topic(node, topic), _words(node), study)
-    if isinstance(node, Joined) and node.count == 1 and node.join is not Join.ALL and not node.listed:
+    if type(node) is Joined and node.count == 1 and node.join is not Join.ALL and not node.listed:
         return _regrouped(node, topic, read)
-    if isinstance(node, Attached) and node.link in _LISTING and is_within(node.head, topic):
+    if type(node) is Attached and node.link in _LISTING and is_within(node.head, topic):
         # An example that was not read is still a kind of what it is an example of.
         bar = read_topic(node.head, topic)
         kind = any_of(*(_had(each, bar, study) for each in _concepts(bar, study)))
@@ -99,9 +100,9 @@ def _by_topic(node: Node, topic: Topic, formula: Formula, read: Read, study: Stu
 
 
 def _words(node: Node) -> str:
-    if isinstance(node, Joined):
+    if type(node) is Joined:
         return " or ".join(dict.fromkeys(map(_words, node.parts)))
-    if isinstance(node, Attached):
+    if type(node) is Attached:
         return f"{_words(node.head)} {node.words}".strip()
     return spell([term for term in terms_in(node) if not term.copied])
 
@@ -166,7 +167,7 @@ def _studied_cancers(study: Study) -> list[str]:
 def _denied_or_benign(node: Negated, read: Read) -> Formula | None:
     """In "no brain metastases or stable ones" the denial stops at the "or"."""
     listed = node.part
-    if not isinstance(listed, Joined) or listed.join is not Join.ANY:
+    if type(listed) is not Joined or listed.join is not Join.ANY:
         return None
     at = next((at for at, part in enumerate(listed.parts) if _is_benign(part)), 0)
     if not at:

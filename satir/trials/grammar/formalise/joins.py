@@ -31,7 +31,7 @@ def join(node: Joined, parts: Sequence[tuple[Node, Formula]], study: Study, dema
     if grouped or _are_rivals(formulas, study) or (not demanded and any(map(_is_in_future, node.parts))):
         return some
     ages = sum(is_age(formula) and bool(having(terms_in(part), Cue.NUMBER)) for part, formula in parts)
-    if demanded and ages > 1 and not all(isinstance(f, Within) for f in formulas):
+    if demanded and ages > 1 and not all(type(f) is Within for f in formulas):
         # A second age in one sentence is for some of the patients: "18 to 50 years, smokers up to 35".
         return either_reading(every, some, spell(terms_in(node)))
     if demanded and any(map(_is_age_group, node.parts)) and not all(map(is_formal, formulas)):
@@ -72,7 +72,7 @@ def _are_different_cancers(formulas: Sequence[Formula], study: Study) -> bool:
 
 def _share_a_limit(formulas: Sequence[Formula]) -> bool:
     """Whether it is like "ALT and AST above 3 times normal", which seldom waits for both."""
-    limits = [formula.interval for formula in formulas if isinstance(formula, Within)]
+    limits = [formula.interval for formula in formulas if type(formula) is Within]
     return len(limits) == len(formulas) and len(set(limits)) == 1
 
 
@@ -96,7 +96,7 @@ def _for_whom(formula: Formula) -> Formula | None:
     ways = (
         way for way in alternatives(formula) if way is not formula
     )  # A bare "not under 18" confines nothing.
-    return next((way.part for way in ways if isinstance(way, Not) and is_age(way.part)), None)
+    return next((way.part for way in ways if type(way) is Not and is_age(way.part)), None)
 
 
 def _by_age(formulas: Sequence[Formula], words: str) -> Formula:
@@ -115,7 +115,7 @@ def _by_age(formulas: Sequence[Formula], words: str) -> Formula:
 
 def _are_bounds(formulas: Sequence[Formula]) -> bool:
     """Whether "or" stands between the two ends of one range, where it would admit everyone."""
-    limits = [formula for formula in formulas if isinstance(formula, Within)]
+    limits = [formula for formula in formulas if type(formula) is Within]
     if len(limits) != 2 or len(formulas) != 2 or limits[0].measure != limits[1].measure:
         return False
     first, second = limits[0].interval, limits[1].interval
@@ -130,10 +130,8 @@ def _are_bounds(formulas: Sequence[Formula]) -> bool:
 def _are_rivals(formulas: Sequence[Formula], study: Study) -> bool:
     """Whether no patient could meet two of them: "BMI < 30 and >= 40", "children and adults"."""
     needed = [atom for formula in formulas for atom in _necessary(formula)]
-    limits = sorted(
-        (atom for atom in needed if isinstance(atom, Within)), key=lambda atom: atom.measure.concept
-    )
-    concepts = [atom.concept for atom in needed if isinstance(atom, Has)]
+    limits = sorted((atom for atom in needed if type(atom) is Within), key=lambda atom: atom.measure.concept)
+    concepts = [atom.concept for atom in needed if type(atom) is Has]
     return (
         any(a.measure == b.measure and not a.interval.overlaps(b.interval) for a, b in pairwise(limits))
         or {FEMALE, MALE} <= set(concepts)
@@ -143,13 +141,11 @@ def _are_rivals(formulas: Sequence[Formula], study: Study) -> bool:
 
 
 def _necessary(formula: Formula) -> Sequence[Formula]:
-    return (
-        formula.parts if isinstance(formula, AtLeast) and formula.count == len(formula.parts) else [formula]
-    )
+    return formula.parts if type(formula) is AtLeast and formula.count == len(formula.parts) else [formula]
 
 
 def _positive_concepts(formula: Formula) -> set[str]:
-    atoms = (atom for atom, holds in literals(formula) if holds and isinstance(atom, Has))
+    atoms = (atom for atom, holds in literals(formula) if holds and type(atom) is Has)
     return {atom.concept for atom in atoms if atom.relation != "biomarker"} - {FEMALE, MALE}
 
 
@@ -158,11 +154,10 @@ def _are_cumulative(parts: Sequence[tuple[Node, Formula]]) -> bool:
     naming = [
         formula
         for node, formula in parts
-        if not isinstance(node, Directive | Negated)
-        and (_positive_concepts(formula) or not is_formal(formula))
-        if not isinstance(formula, Waived | Not) and not isinstance(alternatives(formula)[0], Within)
+        if type(node) not in (Directive, Negated) and (_positive_concepts(formula) or not is_formal(formula))
+        if type(formula) not in (Waived, Not) and type(alternatives(formula)[0]) is not Within
     ]
-    limited = any(isinstance(atom, Within) for _, formula in parts for atom, _ in literals(formula))
+    limited = any(type(atom) is Within for _, formula in parts for atom, _ in literals(formula))
     unread = sum(not is_formal(formula) for formula in naming)
     return len(naming) < 2 or (limited and len(naming) - unread < 2 and unread < len(parts) / 2)
 
@@ -177,7 +172,7 @@ def _are_clauses(parts: Sequence[tuple[Node, Formula]]) -> bool:
 
 
 def _relations(formula: Formula) -> set[Relation]:
-    return {atom.relation for atom, _ in literals(formula) if isinstance(atom, Has)}
+    return {atom.relation for atom, _ in literals(formula) if type(atom) is Has}
 
 
 def _has_a_verb(node: Node) -> bool:
@@ -196,7 +191,7 @@ def _are_listed(node: Joined, formulas: Sequence[Formula], study: Study) -> bool
     named = [_positive_concepts(formula) for formula in formulas]
     if any(concepts and concepts <= states for concepts in named) and (all(named) or node.join is Join.COMMA):
         return True
-    limits = {formula.measure for formula in formulas if isinstance(formula, Within)}
+    limits = {formula.measure for formula in formulas if type(formula) is Within}
     if node.join is Join.COMMA and len(limits) > 2:
         return True
     return sum(map(bool, named)) >= (2 if node.join is Join.COMMA else 3)

@@ -77,12 +77,12 @@ def _formula(node: Node, item: Item, text: str, study: Study) -> Formula:
 
 def _less_childbearing(formula: Formula, study: Study) -> Formula:
     """In "women of childbearing potential, not pregnant and using contraception", the first words say whom it binds."""
-    if not isinstance(formula, AtLeast) or formula.count < len(formula.parts):
+    if type(formula) is not AtLeast or formula.count < len(formula.parts):
         return formula
     able, pregnant = (
         Has(Relation.FINDING, study.named(name)) for name in ("childbearing potential", "pregnancy")
     )
-    precaution = any(isinstance(part, Waived) or part == Not(pregnant) for part in formula.parts)
+    precaution = any(type(part) is Waived or part == Not(pregnant) for part in formula.parts)
     return all_of(*(part for part in formula.parts if part != able)) if precaution else formula
 
 
@@ -91,7 +91,7 @@ def _misplaced(node: Node, text: str, study: Study) -> Formula:
     demand = Formaliser(study).requirement(node, True)
     if (bar := misplaced_bar(demand)) is not None:
         return merge_opaque(bar)
-    atoms = [(atom, helps) for atom, helps in literals(demand) if isinstance(atom, Has)] if demand else []
+    atoms = [(atom, helps) for atom, helps in literals(demand) if type(atom) is Has] if demand else []
     wanted = any(
         helps or study.is_about(atom.concept) or atom.relation is Relation.BIOMARKER for atom, helps in atoms
     )
@@ -105,23 +105,23 @@ def _misplaced(node: Node, text: str, study: Study) -> Formula:
 
 def _may_be_a_demand(node: Node, formula: Formula, study: Study) -> bool:
     """Whether an exclusion may be meant as a demand, as "No X", "Negative test" and "Cannot have X" often are."""
-    if isinstance(node, Directive):
+    if type(node) is Directive:
         return node.words.lower().startswith("can")
-    atoms = [(atom, helps) for atom, helps in literals(formula) if isinstance(atom, Has)]
+    atoms = [(atom, helps) for atom, helps in literals(formula) if type(atom) is Has]
     if any(atom.concept in study.diseases for atom, _ in atoms):
         return False
-    limited = any(isinstance(atom, Within) and not helps for atom, helps in literals(formula))
-    return isinstance(node, Negated) or (bool(atoms) and not limited and all(helps for _, helps in atoms))
+    limited = any(type(atom) is Within and not helps for atom, helps in literals(formula))
+    return type(node) is Negated or (bool(atoms) and not limited and all(helps for _, helps in atoms))
 
 
 def _permitted(node: Node, study: Study) -> Iterator[Has]:
     """The atoms that the sentence, or any line under it, says are allowed."""
-    if isinstance(node, Attached | Joined):
-        for part in node.parts if isinstance(node, Joined) else (node.head, node.tail):
+    if type(node) is Attached or type(node) is Joined:
+        for part in node.parts if type(node) is Joined else (node.head, node.tail):
             yield from _permitted(part, study)
-    elif isinstance(node, Negated):
+    elif type(node) is Negated:
         yield from _permitted(node.part, study)
-    elif isinstance(node, Directive) and not relaxes(node):
+    elif type(node) is Directive and not relaxes(node):
         yield from _permitted(node.body, study)
-    elif isinstance(node, Directive) and (formula := Formaliser(study).read(node.body, False)):
-        yield from (atom for atom, holds in literals(formula) if holds and isinstance(atom, Has))
+    elif type(node) is Directive and (formula := Formaliser(study).read(node.body, False)):
+        yield from (atom for atom, holds in literals(formula) if holds and type(atom) is Has)

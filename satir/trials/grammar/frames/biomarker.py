@@ -16,7 +16,7 @@ def read_biomarkers(phrase: PhraseTerms) -> list[Formula]:
     markers = [
         (term, term.lexeme)
         for term in heads
-        if isinstance(term.lexeme, Biomarker) and term.lexeme.status is not Status.UNKNOWN
+        if type(term.lexeme) is Biomarker and term.lexeme.status is not Status.UNKNOWN
     ]
     if not markers:
         return []
@@ -45,5 +45,5 @@ def names_variants(head: Formula, tail: Formula) -> bool:
 
 
 def _markers(formula: Formula) -> set[str]:
-    atoms = (atom for atom, holds in literals(formula) if holds and isinstance(atom, Has))
+    atoms = (atom for atom, holds in literals(formula) if holds and type(atom) is Has)
     return {atom.concept for atom in atoms if atom.relation is Relation.BIOMARKER}

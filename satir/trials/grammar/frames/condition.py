@@ -1,8 +1,9 @@
 """Fills a `Condition` from a phrase's terms."""
 
-from dataclasses import replace
 from itertools import pairwise
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Form, Mention, Quantity, Time, Timing, days
 from satir.language.qualifiers import SLOTS, Slot
@@ -193,9 +194,9 @@ def _take_duration(name: Term, phrase: PhraseTerms) -> Interval | None:
     for before, term in pairwise(phrase.terms):
         if term not in phrase.unused or term.start < name.end or phrase.has(Cue.UNREAD):
             continue
-        if isinstance(time := term.lexeme, Time) and time.timing is Timing.FOR and not time.link:
+        if type(time := term.lexeme) is Time and time.timing is Timing.FOR and not time.link:
             length = time.length and Interval(time.length.low)
-        elif isinstance(number := term.lexeme, Quantity) and not number.age and before.text in ("of", "for"):
+        elif type(number := term.lexeme) is Quantity and not number.age and before.text in ("of", "for"):
             length = days(number) if number.form is not Form.VALUE else None
         else:
             continue
@@ -216,7 +217,7 @@ def _take_leading_duration(name: Term, phrase: PhraseTerms) -> Interval | None:
     ):
         return None
     span = spans[0].lexeme
-    length = span.length if isinstance(span, Time) else days(span) if isinstance(span, Quantity) else None
+    length = span.length if type(span) is Time else days(span) if type(span) is Quantity else None
     bounds = [term for term in phrase.has(Cue.BOUND) if term.value in ("low", "above")]
     if not length or length.low <= 0 or not (bounds or length.high == inf):
         return None

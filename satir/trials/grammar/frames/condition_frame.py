@@ -1,6 +1,6 @@
 """What a criterion asks of one condition, as typed slots, and the formula that follows from them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from satir.logic.atoms import Aspect, Has, Measure, Opaque, Relation, Within
 from satir.logic.formulas import Formula, all_of, any_of, negate
@@ -11,8 +11,7 @@ from satir.trials.grammar.opaque import with_way_out
 from satir.trials.grammar.study import Study
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+class Condition(Struct, frozen=True):
     """Qualifiers are names from qualifiers.tsv, and subtypes from subtypes.tsv."""
 
     concept: str

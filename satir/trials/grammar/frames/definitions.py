@@ -13,11 +13,11 @@ from satir.trials.grammar.study import Study
 
 def defines(named: Terms, head: Formula, limits: Formula, study: Study, demanded: bool) -> bool:
     """Whether the limits can stand for the words before them, whose formula is `head`."""
-    measured = {atom.measure.concept for atom, _ in literals(limits) if isinstance(atom, Within)}
+    measured = {atom.measure.concept for atom, _ in literals(limits) if type(atom) is Within}
     atoms = [atom for atom, _ in literals(head)]
-    if not measured or any(isinstance(atom, Within) for atom in atoms):
+    if not measured or any(type(atom) is Within for atom in atoms):
         return False
-    concepts = {atom.concept for atom in atoms if isinstance(atom, Has)}
+    concepts = {atom.concept for atom in atoms if type(atom) is Has}
     if len(concepts) > (1 if demanded else 2) or (demanded and any(map(study.is_about, concepts))):
         return False
     if any(

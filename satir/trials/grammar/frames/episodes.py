@@ -20,13 +20,13 @@ def read_episodes(terms: Terms, formula: Formula, study: Study) -> Has | None:
     if len(numbers) != 1 or len(names) != 1 or any(term.cue not in _PLAIN for term in terms):
         return None
     number = numbers[0].lexeme
-    if not isinstance(number, Quantity) or number.unit or number.ordinal or number.interval.high != inf:
+    if type(number) is not Quantity or number.unit or number.ordinal or number.interval.high != inf:
         return None
     count = number.interval.low + number.interval.low_open
     plural = names[0].text.lower().endswith("s") or any(
         term.text.lower().endswith("s") for term in having(terms, Cue.COUNT)
     )
-    atoms = [atom for atom, holds in literals(formula) if holds and isinstance(atom, Has)]
+    atoms = [atom for atom, holds in literals(formula) if holds and type(atom) is Has]
     if count not in EPISODES or not plural or numbers[0].start > names[0].start or len(atoms) != 1:
         return None
     atom = atoms[0]

@@ -1,5 +1,7 @@
 """Finds the disease under study in a phrase that describes it without naming it."""
 
+from msgspec.structs import replace
+
 from satir.language import Mention
 from satir.language.qualifiers import SLOTS, Slot
 from satir.language.subtypes import NON, subtypes_of
@@ -41,7 +43,7 @@ def implied_disease(phrase: PhraseTerms, study: Study, demanded: bool) -> tuple[
     if others or not concept or not (alone or (nouns and (spread or stated))):
         return None
     term = nouns[0] if nouns and nouns[0].cue is not Cue.DURATION else None
-    term = term or [*alone, *nouns][0]._replace(lexeme=None, text="the disease")
+    term = term or replace([*alone, *nouns][0], lexeme=None, text="the disease")
     return term, Mention(term.start, term.end, term.text, (), concept, Kind.CONDITION)
 
 

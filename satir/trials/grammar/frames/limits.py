@@ -1,10 +1,10 @@
 """The frame of a limit on a measurement, a score or an age, and the formula that a filled frame stands for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from math import inf, isclose
 
-from msgspec import structs
+from msgspec import Struct, structs
+from msgspec.structs import replace
 
 from satir.language import BLOOD_PRESSURE, Form, Quantity, Time, Timing, measurement, pressures, readings
 from satir.language.measures import Measurement, measured_in
@@ -30,8 +30,7 @@ FLOORS = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Allowance:
+class Allowance(Struct, frozen=True):
     """Another limit, which takes the place of the usual one in some circumstances."""
 
     bound: Quantity
@@ -43,8 +42,7 @@ class Allowance:
     concept: str = ""  # What it limits, if not the frame's own measure.
 
 
-@dataclass(frozen=True, slots=True)
-class Limit:
+class Limit(Struct, frozen=True):
     concept: str
     bound: Quantity
     restated: tuple[Quantity, ...] = ()  # The same limit in other units.
@@ -87,7 +85,7 @@ def is_recent(term: Term) -> bool:
     """Whether a time only says how fresh a test must be, which screening will see to."""
     time = term.lexeme
     return (
-        isinstance(time, Time)
+        type(time) is Time
         and time.timing is Timing.WITHIN
         and not time.link
         and time.window.far <= FRESH_DAYS

@@ -1,9 +1,10 @@
 """Turns the numbers and grades in a phrase into limits on an age, a measurement, a scale or a count."""
 
 import re
-from dataclasses import replace
 from itertools import pairwise
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Grade, Time
 from satir.language.lexemes import Form, Quantity
@@ -63,7 +64,7 @@ def read_limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formul
     found: list[Formula] = []
     used: set[int] = set()
     for at, term in enumerate(terms):
-        if not isinstance(term.lexeme, Quantity) or term.cue is not Cue.NUMBER:
+        if type(term.lexeme) is not Quantity or term.cue is not Cue.NUMBER:
             continue
         if term.value == "restated" and found and term.lexeme.unit:
             used.add(at)
@@ -96,14 +97,14 @@ def read_limits(terms: Terms, study: Study, demanded: bool) -> tuple[list[Formul
             used.update((at, *named))
     if not found:
         return read_normality(terms, demanded)
-    aged = any(isinstance(limit, Within) and limit.measure.concept == AGE for limit in found)
+    aged = any(type(limit) is Within and limit.measure.concept == AGE for limit in found)
     said = (Cue.AGE, Cue.AGE_GROUP) if aged else ()
     return found, [term for at, term in enumerate(terms) if at not in used and term.cue not in said]
 
 
 def _frame(concept: str, number: Quantity, notes: Terms) -> Limit:
     """Fill a frame from a number and the notes that `parse/limits/` attached to it."""
-    bounds = [(note, note.lexeme) for note in notes if isinstance(note.lexeme, Quantity)]
+    bounds = [(note, note.lexeme) for note in notes if type(note.lexeme) is Quantity]
     return Limit(
         concept,
         number,
@@ -123,7 +124,7 @@ def _allowance(note: Term, bound: Quantity, concept: str) -> Allowance:
 
 def _taking(notes: Terms) -> tuple[Window | None, str, str]:
     """When, how and with what support a value is to be taken."""
-    windows = (note.lexeme.window for note in notes if isinstance(note.lexeme, Time))
+    windows = (note.lexeme.window for note in notes if type(note.lexeme) is Time)
     manner, support = (
         ", ".join(note.text for note in notes if note.value == kind) for kind in (Note.MANNER, Note.SUPPORT)
     )
@@ -134,7 +135,7 @@ def read_grades(phrase: PhraseTerms, demanded: bool) -> list[Formula]:
     """Limits on scales such as ECOG. A stage is left for the reader of its condition."""
     found: list[Formula] = []
     for term in phrase.has(Cue.HEAD):
-        if isinstance(term.lexeme, Grade) and term.lexeme.concept:
+        if type(term.lexeme) is Grade and term.lexeme.concept:
             limit, ranks = graded(term.lexeme, term.lexeme.concept), term.lexeme.interval
             if term.lexeme.concept in _PERFORMANCE and ranks.low == ranks.high > 0:
                 limit = if_unsigned(limit, term.text, demanded)
@@ -161,14 +162,14 @@ def take_redundant_beside_limits(phrase: PhraseTerms, measures: set[str]) -> Non
         if [term.text.lower() for term in phrase.unused] == ["had"] and not having(phrase.terms, Cue.VERB):
             phrase.take(Cue.PAST)
         if measures.isdisjoint(_EXACTING) and _only_qualifies(phrase.unused) and not _may_misname(phrase):
-            phrase.unused = [term._replace(cue=Cue.VARIANT) for term in phrase.unused]
+            phrase.unused = [replace(term, cue=Cue.VARIANT) for term in phrase.unused]
 
 
 def _may_misname(phrase: PhraseTerms) -> bool:
     """Whether an unread word may be the name of the number after it, or the unit of a bare number before it."""
     return any(
         (one.cue is Cue.UNREAD and other.cue is Cue.NUMBER)
-        or (isinstance(one.lexeme, Quantity) and not one.lexeme.unit and other.cue is Cue.UNREAD)
+        or (type(one.lexeme) is Quantity and not one.lexeme.unit and other.cue is Cue.UNREAD)
         for one, other in pairwise(phrase.terms)
     )
 

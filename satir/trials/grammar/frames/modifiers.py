@@ -19,7 +19,7 @@ def take_redundant(name: Term, noun: Cue, phrase: PhraseTerms) -> None:
         *(
             t
             for t in phrase.unused
-            if isinstance(t.lexeme, Quantity) and _is_once(t.lexeme) and t.end <= name.start
+            if type(t.lexeme) is Quantity and _is_once(t.lexeme) and t.end <= name.start
         )
     )
 

@@ -1,6 +1,6 @@
 """Finds the conditions and treatments that a phrase names, and passes each to its reader."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from satir.language import Mention
 from satir.logic.atoms import Opaque
@@ -52,7 +52,7 @@ def _narrower(first: Mention, second: Mention, study: Study) -> int | None:
 
 def _clinical_mention(term: Term, study: Study) -> Mention | None:
     mention, terminology = term.lexeme, study.terminology
-    if term.cue is not Cue.HEAD or not isinstance(mention, Mention):
+    if term.cue is not Cue.HEAD or type(mention) is not Mention:
         return None
     if mention.kind is Kind.ORGANISM:
         infections = terminology.effects(mention.concept)

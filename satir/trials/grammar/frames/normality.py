@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from satir.language import measurement
 from satir.logic.atoms import Aspect, Measure, Opaque, Within
 from satir.logic.formulas import TRUE, Formula, all_of, any_of
@@ -34,7 +36,7 @@ def read_normality(terms: Terms, demanded: bool) -> tuple[list[Formula], list[Te
         if not beyond:
             return _normal(terms)
         rest = [term for term in terms if term not in beyond and not _is_normal(term)]
-        side = beyond[0]._replace(cue=Cue.ADEQUACY, text=_BEYOND[beyond[0].text.lower()])
+        side = replace(beyond[0], cue=Cue.ADEQUACY, text=_BEYOND[beyond[0].text.lower()])
         limits, unused = ([], []) if demanded else _abnormal([side, *rest])
         return (limits, unused) if limits else ([], list(terms))
     if not demanded and any(term.text.lower() in _ABNORMAL for term in terms):

@@ -24,7 +24,7 @@ def age_group(term: Term) -> Formula:
 
 def says_for_whom(terms: Terms) -> bool:
     """Whether an age only says whom a limit binds: "Lansky 50 or more for patients under 16"."""
-    limit = next((at for at, term in enumerate(terms) if isinstance(term.lexeme, Quantity | Grade)), None)
+    limit = next((at for at, term in enumerate(terms) if type(term.lexeme) in (Quantity, Grade)), None)
     if (
         limit is None
         or not is_limit(terms[: limit + 1])

@@ -64,9 +64,7 @@ def read_phrase(terms: Terms, study: Study, demanded: bool) -> Formula | None:
     guards = phrase.take(Cue.GUARD)
     parts = [read_line_count(limit, phrase, study, demanded) for limit in measured]
     parts += [*read_grades(phrase, demanded), *read_person(phrase, study)]
-    numeric = {
-        atom.measure.concept for part in parts for atom, _ in literals(part) if isinstance(atom, Within)
-    }
+    numeric = {atom.measure.concept for part in parts for atom, _ in literals(part) if type(atom) is Within}
     if numeric:
         take_redundant_beside_limits(phrase, numeric)
     ages = [part for part in parts if is_age(part)] if demanded and says_for_whom(terms) else []
@@ -118,9 +116,7 @@ def _unread_atom(phrase: PhraseTerms, demanded: bool) -> Opaque:
 
 
 def _names_the_disease(phrase: PhraseTerms, study: Study) -> bool:
-    return any(
-        isinstance(term.lexeme, Mention) and study.is_about(term.lexeme.concept) for term in phrase.unused
-    )
+    return any(type(term.lexeme) is Mention and study.is_about(term.lexeme.concept) for term in phrase.unused)
 
 
 def _changes_the_sense(phrase: PhraseTerms, numeric: set[str]) -> bool:
@@ -128,9 +124,7 @@ def _changes_the_sense(phrase: PhraseTerms, numeric: set[str]) -> bool:
     terms = phrase.terms
     unknown = phrase.has(Cue.UNREAD, Cue.HEAD, Cue.TIME, Cue.DURATION, Cue.NON, Cue.NEGATIVE, Cue.RELATION)
     if numeric:
-        number = next(
-            (at for at, term in enumerate(terms) if isinstance(term.lexeme, Quantity | Grade)), None
-        )
+        number = next((at for at, term in enumerate(terms) if type(term.lexeme) in (Quantity, Grade)), None)
         after = terms[number + 1 :] if number is not None else ()
         circumstance = (
             bool(after) and after[0].cue is Cue.PREPOSITION and after[0].text.lower() in _CIRCUMSTANCES
@@ -140,9 +134,7 @@ def _changes_the_sense(phrase: PhraseTerms, numeric: set[str]) -> bool:
         return bool(unknown or phrase.has(Cue.NUMBER, Cue.PAST, Cue.TREATMENT, Cue.COUNT, Cue.BOUND))
     last = max((at for at, term in enumerate(terms) if term.cue in NAMES), default=0)
     normal = any(term.text.lower() in WORDS["unaffected"] for term in terms[: last + 2])
-    capped = any(
-        isinstance(term.lexeme, Quantity) and term.lexeme.interval.low <= 0 for term in phrase.unused
-    )
+    capped = any(type(term.lexeme) is Quantity and term.lexeme.interval.low <= 0 for term in phrase.unused)
     if phrase.has(Cue.NON, Cue.NEGATIVE, Cue.NAIVE) or normal or (capped and is_treatment(terms)):
         return True
     if _is_compound(terms) or _only_dates(phrase) or _only_mentions(phrase):
@@ -168,7 +160,7 @@ def _only_dates(phrase: PhraseTerms) -> bool:
     """Whether the last name only says from when an unread time counts: "within 2 weeks of rasburicase"."""
     last = max((term.start for term in phrase.terms if term.cue is Cue.HEAD), default=-1)
     return any(
-        isinstance(term.lexeme, Time) and term.lexeme.link and not term.copied and term.end <= last
+        type(term.lexeme) is Time and term.lexeme.link and not term.copied and term.end <= last
         for term in phrase.unused
     )
 
@@ -184,5 +176,5 @@ def _only_mentions(phrase: PhraseTerms) -> bool:
         return True
     kinds = set(map(kind_of, spoken))
     normal = any("normal" in term.text.lower() for term in phrase.has(Cue.ADEQUACY))
-    valued = any(isinstance(term.lexeme, Quantity) and "/" in term.text for term in phrase.unused)
+    valued = any(type(term.lexeme) is Quantity and "/" in term.text for term in phrase.unused)
     return (Kind.DRUG in kinds and normal) or (Kind.PROCEDURE in kinds and valued)

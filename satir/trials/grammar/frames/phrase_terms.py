@@ -1,12 +1,11 @@
 """Tracks which terms of a phrase were used, so that the rest become an opaque atom."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from satir.trials.grammar.parse.terms import SILENT, Cue, Term, Terms
 
 
-@dataclass(slots=True)
-class PhraseTerms:
+class PhraseTerms(Struct):
     terms: Terms  # The whole phrase.
     unused: list[Term]  # What no reader has used yet.
 

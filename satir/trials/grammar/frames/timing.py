@@ -1,7 +1,8 @@
 """Turns a phrase's time expression into the window or the duration of its condition or treatment."""
 
-from dataclasses import dataclass
 from math import inf
+
+from msgspec import Struct
 
 from satir.language import Quantity, Time, Timing, days
 from satir.logic.intervals import EVER, Interval, Window
@@ -11,8 +12,7 @@ from satir.trials.grammar.parse.terms import Cue, Term, having
 _OLDEST_DURATION = 11 * 365.25  # A longer bare span beside a disease is more likely the patient's age.
 
 
-@dataclass(frozen=True, slots=True)
-class Timed:
+class Timed(Struct, frozen=True):
     window: Window | None = None
     lasting: Interval | None = None  # Days since it began.
 
@@ -23,7 +23,7 @@ def take_time(name: Term, phrase: PhraseTerms, treatment: bool, chronic: bool, b
     if not times:
         return _bare_span(name, phrase, treatment, chronic)
     time = times[0].lexeme
-    if not isinstance(time, Time) or time.age or len(times) > 1:
+    if type(time) is not Time or time.age or len(times) > 1:
         return Timed(EVER)
     free = having(phrase.terms, Cue.NEGATIVE, Cue.NAIVE) and time.timing is Timing.FOR
     if free and time.length and time.length.low > 0 and not time.link:
@@ -70,7 +70,7 @@ def _bare_span(name: Term, phrase: PhraseTerms, treatment: bool, chronic: bool) 
     """Read "diabetes duration over 5 years" and "surgery < 3 months"."""
     numbers = phrase.has(Cue.NUMBER)
     number = numbers[0].lexeme if len(numbers) == 1 else None
-    length = days(number) if isinstance(number, Quantity) and not number.age else None
+    length = days(number) if type(number) is Quantity and not number.age else None
     if not length or length.low == length.high:
         return Timed()
     if phrase.has(Cue.DURATION):

@@ -7,9 +7,10 @@ Here every word must belong to the topic's row of `criteria-topics.tsv`. Words t
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import pairwise
+
+from msgspec import Struct, field
 
 from satir.language import Mention, Time, Timing
 from satir.language.phrases import spellings
@@ -24,16 +25,14 @@ _WORDLESS = SILENT | SEPARATORS | {Cue.TIME}
 _LISTING = (Link.EXAMPLE, Link.COLON, Link.ALTERNATIVE)
 
 
-@dataclass(slots=True)
-class Topic:
+class Topic(Struct):
     name: str
     first: bool = False  # Its reading replaces the grammar's own.
     names: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Each word's concepts.
     roles: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
 
-@dataclass(frozen=True, slots=True)
-class TopicBar:
+class TopicBar(Struct, frozen=True):
     topic: Topic
     concepts: tuple[str, ...]  # Names in the terminology, any of which is barred.
     window: Window | None  # None if neither a time nor a tense is given.
@@ -86,9 +85,7 @@ def read_topic(node: Node, topic: Topic) -> TopicBar:
         narrowing.add("")
     times = [term.lexeme for term in having([*terms, *later], Cue.TIME)]
     windows = {
-        time.window
-        for time in times
-        if isinstance(time, Time) and time.timing is Timing.WITHIN and not time.link
+        time.window for time in times if type(time) is Time and time.timing is Timing.WITHIN and not time.link
     }
     if (
         len(windows) != bool(times)
@@ -111,25 +108,25 @@ def read_topic(node: Node, topic: Topic) -> TopicBar:
 
 def _is_a_therapy(term: Term) -> bool:
     name = term.lexeme
-    treatment = isinstance(name, Mention) and name.kind in (Kind.DRUG, Kind.PROCEDURE) and len(name.words) > 1
+    treatment = type(name) is Mention and name.kind in (Kind.DRUG, Kind.PROCEDURE) and len(name.words) > 1
     return treatment and "transplant" not in term.text.lower()
 
 
 def _parts(node: Node) -> Sequence[Node]:
-    return node.parts if isinstance(node, Joined) else (node,)
+    return node.parts if type(node) is Joined else (node,)
 
 
 def _spine(node: Node) -> tuple[list[Term], list[Attached]]:
     """The terms that say what is barred, and the clauses attached to them. A denial or a directive has none."""
-    if isinstance(node, Phrase):
+    if type(node) is Phrase:
         return list(node.terms), []
-    if isinstance(node, Joined) and node.count == 1:
+    if type(node) is Joined and node.count == 1:
         each = [_spine(part) for part in node.parts]
         if all(terms for terms, _ in each):
             return [term for terms, _ in each for term in terms], [
                 tail for _, tails in each for tail in tails
             ]
-    if isinstance(node, Attached):
+    if type(node) is Attached:
         terms, tails = _spine(node.head)
         if node.link is Link.WITH and all(term.cue in _WORDLESS for term in terms):
             return _spine(node.tail)  # "Patients with ...".

@@ -23,7 +23,7 @@ def graded_condition(terms: Terms, grade: Quantity, study: Study) -> tuple[Formu
     names = [
         (at, term.lexeme)
         for at, term in enumerate(terms)
-        if term.cue is Cue.HEAD and isinstance(term.lexeme, Mention) and not _names_the_scale(term)
+        if term.cue is Cue.HEAD and type(term.lexeme) is Mention and not _names_the_scale(term)
     ]
     if len(names) != 1 or having(terms, Cue.PAST, Cue.RELATION, Cue.NON):
         return None
@@ -59,9 +59,7 @@ def recovered(terms: Terms) -> Formula:
         len(flat),
     )
     grades = [
-        term.lexeme.interval
-        for term in flat
-        if isinstance(term.lexeme, Quantity) and term.lexeme.unit == GRADE
+        term.lexeme.interval for term in flat if type(term.lexeme) is Quantity and term.lexeme.unit == GRADE
     ]
     # The lowest that is named is the rule, and any other an exception.
     most = min(

@@ -1,6 +1,6 @@
 """Turns a phrase about treatment into atoms: by its frames where it has them, and else one name at a time."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from satir.language import Mention
 from satir.logic.atoms import Has, Opaque, Relation, Within
@@ -36,7 +36,7 @@ TREATMENTS = (Kind.DRUG, Kind.PROCEDURE)
 def read_treatment_clause(terms: Terms, study: Study, demanded: bool) -> Formula | None:
     """The formula of a clause that the parser kept whole, or of a phrase with an outcome, count or dose."""
     whole = any(term.value == WHOLE for term in terms)
-    named = any(isinstance(term.lexeme, Mention) and term.lexeme.kind is Kind.DRUG for term in terms)
+    named = any(type(term.lexeme) is Mention and term.lexeme.kind is Kind.DRUG for term in terms)
     clause = read_clause(terms) if whole or named or is_treatment(terms) else None
     if clause is None:
         return Opaque(spell(terms)) if whole else None
@@ -46,7 +46,7 @@ def read_treatment_clause(terms: Terms, study: Study, demanded: bool) -> Formula
         return None
     formula = formalise_clause(clause, study, demanded)
     barred = not demanded or all(group.denied for group in clause.groups)
-    ever = any(isinstance(atom, Has) and atom.window == EVER for atom, _ in literals(formula))
+    ever = any(type(atom) is Has and atom.window == EVER for atom, _ in literals(formula))
     vague = barred and ever and _is_vaguely_recent(terms)
     return with_way_out(formula, spell(terms), demanded) if vague else formula
 
@@ -66,14 +66,14 @@ def _is_described(frame: Treatment) -> bool:
 
 def read_line_count(limit: Formula, phrase: PhraseTerms, study: Study, demanded: bool) -> Formula:
     """Finish a limit on lines of therapy. Records count all lines, so a limit on one kind cannot rule out."""
-    if not isinstance(limit, Within) or limit.measure.concept != LINES:
+    if type(limit) is not Within or limit.measure.concept != LINES:
         return limit
     phrase.take(Cue.PAST, Cue.TREATMENT, Cue.RELATION)
     phrase.drop(*(term for term in phrase.unused if term.text.lower() == "systemic"))
     named = {
         t.lexeme.concept: t
         for t in phrase.unused
-        if isinstance(t.lexeme, Mention) and t.lexeme.kind in TREATMENTS
+        if type(t.lexeme) is Mention and t.lexeme.kind in TREATMENTS
     }
     phrase.drop(*named.values())
     if named.keys() <= set(map(study.named, WORDS["all_therapy"])):

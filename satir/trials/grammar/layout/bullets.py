@@ -3,8 +3,10 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from satir.trials.grammar.word_classes import HEADING_WORDS
 
@@ -47,8 +49,7 @@ _CONTINUES = re.compile(
 )
 
 
-@dataclass(slots=True)
-class Bullet:
+class Bullet(Struct):
     """A paragraph or a list item, with those that are nested under it."""
 
     text: str

@@ -1,7 +1,8 @@
 """Reads a heading or label: whether inclusions or exclusions follow, and for which cohort."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from satir.trials.grammar.word_classes import HEADING_WORDS, WORDS
 from satir.trials.reading import Role, Side
@@ -31,8 +32,7 @@ _CONTROL_OF = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(Struct, frozen=True):
     """A cohort as a heading names it. Labels with one `key` are one cohort."""
 
     key: str
@@ -40,8 +40,7 @@ class Label:
     role: Role = Role.PATIENTS
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(Struct, frozen=True):
     """A line that opens a section. `rest` is a criterion on the same line."""
 
     side: Side

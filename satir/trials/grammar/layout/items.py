@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import zip_longest
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.trials.grammar.layout.bullets import MAX_DEPTH, Bullet, nest, paragraphs
 from satir.trials.grammar.layout.headings import (
@@ -37,8 +39,7 @@ _OR_BEFORE = re.compile(r"\W*or\b", re.I)
 _ANYONE = re.compile(r"^(?:A (?:wo)?man|A (?:fe)?male|(?:Fe)?males)\b(?=.* following criteria:?$)", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(Struct, frozen=True):
     """A criterion as it was laid out: a bullet and whatever is nested under it."""
 
     text: str  # Empty for alternatives that are joined by "or" under no lead-in.
@@ -55,8 +56,7 @@ class Item:
         return f"{self.text} {listed}{''.join(parts[-1:])}".strip()
 
 
-@dataclass(slots=True)
-class _Section:
+class _Section(Struct):
     side: Side
     labels: tuple[Label, ...]
     bullets: list[Bullet]

@@ -5,7 +5,8 @@ criterion holds the ones after it.
 """
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.trials.grammar.layout.bullets import Bullet
 from satir.trials.grammar.word_classes import WORDS

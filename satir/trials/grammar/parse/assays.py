@@ -6,7 +6,8 @@ An assay follows a marker in its sentence, and ends where a clause may: "HER2-po
 """
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Biomarker, Mention, Status
 from satir.language.biomarkers.meaning import AMPLIFICATION, EXPRESSION, POSITIVE
@@ -49,8 +50,8 @@ def without_assays(terms: Terms) -> list[Term]:
             at = stop
             continue
         if marker_at := _tumor_end(terms, at):
-            term, at = term._replace(cue=Cue.WITH), marker_at - 1
-        elif isinstance(term.lexeme, Biomarker) or _is_triple_negative(term):
+            term, at = replace(term, cue=Cue.WITH), marker_at - 1
+        elif type(term.lexeme) is Biomarker or _is_triple_negative(term):
             named = len(kept)
         elif term.cue in (Cue.PERIOD, Cue.STOP):
             named = None
@@ -102,7 +103,7 @@ def _tumor_end(terms: Terms, first: int) -> int | None:
         return None
     run = terms[first + 1 : first + _REACH + 1]
     for at, (term, within) in enumerate(zip(run, basis_terms(run), strict=True)):
-        if isinstance(term.lexeme, Biomarker):
+        if type(term.lexeme) is Biomarker:
             return first + 1 + at
         if not (within or term.cue in (Cue.VERB, Cue.FILLER)):
             break
@@ -113,19 +114,15 @@ def _ends_a_clause(terms: Terms, at: int) -> bool:
     """Whether what follows is no part of the assay. In "by NGS or another route", "or" goes on with it."""
     return terms[at].cue is Cue.ASIDE or (
         terms[at].cue in _ENDS
-        and (terms[at].cue is not Cue.OR or any(isinstance(t.lexeme, Biomarker) for t in terms[at : at + 3]))
+        and (terms[at].cue is not Cue.OR or any(type(t.lexeme) is Biomarker for t in terms[at : at + 3]))
     )
 
 
 def _restates(terms: Terms, named: Term) -> bool:
     """Whether the terms give a marker's result again, or the guidelines' definition of it."""
     marker = named.lexeme
-    others = [term.lexeme for term in terms if isinstance(term.lexeme, Biomarker)]
-    if (
-        isinstance(marker, Biomarker)
-        and len(terms) == len(others) == 1
-        and _result(others[0]) == _result(marker)
-    ):
+    others = [term.lexeme for term in terms if type(term.lexeme) is Biomarker]
+    if type(marker) is Biomarker and len(terms) == len(others) == 1 and _result(others[0]) == _result(marker):
         return True
     rest = spell(
         [
@@ -138,7 +135,7 @@ def _restates(terms: Terms, named: Term) -> bool:
         return False
     text = spell(terms).lower()
     shares = set(_SHARE.findall(text))
-    if not isinstance(marker, Biomarker):
+    if type(marker) is not Biomarker:
         return shares <= {"0", "1"}
     if marker.qualifiers == (EXPRESSION,):
         limit = _ONE_PER_CENT.search(text)
@@ -155,9 +152,9 @@ def _restates(terms: Terms, named: Term) -> bool:
 def _as_defined(named: Term, assay: Terms) -> Term:
     """Read "HER2 overexpression (IHC 3+ or FISH+)" as HER2-positive, which is what its definition says."""
     marker = named.lexeme
-    if not (isinstance(marker, Biomarker) and marker.qualifiers in _HER2_CHANGES and _restates(assay, named)):
+    if not (type(marker) is Biomarker and marker.qualifiers in _HER2_CHANGES and _restates(assay, named)):
         return named
-    return named._replace(lexeme=replace(marker, qualifiers=(POSITIVE,)))
+    return replace(named, lexeme=replace(marker, qualifiers=(POSITIVE,)))
 
 
 def _result(marker: Biomarker) -> tuple[str, Status, tuple[str, ...]]:
@@ -170,10 +167,10 @@ def _is_defining(text: str) -> bool:
 
 
 def _is_triple_negative(term: Term) -> bool:
-    return isinstance(term.lexeme, Mention) and term.lexeme.words[0] in ("triple", "tnbc", "mtnbc")
+    return type(term.lexeme) is Mention and term.lexeme.words[0] in ("triple", "tnbc", "mtnbc")
 
 
 def _is_a_name(term: Term) -> bool:
     lexeme = term.lexeme
-    disease = isinstance(lexeme, Mention) and lexeme.kind is Kind.CONDITION and len(lexeme.words) > 1
-    return disease or isinstance(lexeme, Biomarker)
+    disease = type(lexeme) is Mention and lexeme.kind is Kind.CONDITION and len(lexeme.words) > 1
+    return disease or type(lexeme) is Biomarker

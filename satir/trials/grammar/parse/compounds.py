@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise, takewhile
 
+from msgspec.structs import replace
+
 from satir.terminology import Kind
 from satir.trials.grammar.parse.coordination import kind_of
 from satir.trials.grammar.parse.terms import SEPARATORS, SILENT, Cue, Term, Terms, merged
@@ -23,7 +25,7 @@ def mark_compounds(terms: Terms) -> list[Term]:
     while at < len(terms):
         term, length = terms[at], 1
         if term.inner:
-            term = term._replace(inner=tuple(mark_compounds(term.inner)))
+            term = replace(term, inner=tuple(mark_compounds(term.inner)))
         elif _is_suspended(terms[at : at + _REACH]):
             term, length = merged(terms[at : at + 2]), 2
         elif _is_listed_cause(terms[at : at + _REACH]):
@@ -31,11 +33,11 @@ def mark_compounds(terms: Terms) -> list[Term]:
         elif _is_negative_kind(terms[at : at + _REACH]):
             term, length = merged(terms[at : at + 3]), 3
         elif _says_by_which_test(found[-3:], terms[at : at + 4]):
-            term = term._replace(cue=Cue.METHOD)
+            term = replace(term, cue=Cue.METHOD)
         elif _is_acceptable_thing(terms[at : at + 2]):
-            term = term._replace(cue=Cue.ADEQUACY)
+            term = replace(term, cue=Cue.ADEQUACY)
         elif _is_shared_adjective(terms[max(at - 1, 0) : at], terms[at : at + 4]):
-            term = merged([term])._replace(text=f"{term.text} {terms[at + 3].text}")
+            term = replace(merged([term]), text=f"{term.text} {terms[at + 3].text}")
         found.append(term)
         at += length
     return found

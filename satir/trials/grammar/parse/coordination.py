@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language.lexemes import Grade, Mention, Quantity
 from satir.logic.atoms import FEMALE, MALE
@@ -45,7 +46,7 @@ def is_fresh(terms: Terms) -> bool:
     opening = next((term for term in terms if term.cue is not Cue.FILLER), None)
     if opening is None:
         return False
-    aged = isinstance(opening.lexeme, Quantity) and opening.lexeme.age
+    aged = type(opening.lexeme) is Quantity and opening.lexeme.age
     return aged or opening.cue in _OPENERS or opening.cue in (Cue.CONCEPT, Cue.DENIED)
 
 
@@ -55,15 +56,15 @@ def is_population(terms: Terms) -> bool:
     return all(
         term.cue in (Cue.AGE, Cue.AGE_GROUP, Cue.HEALTHY)
         or term.value in (FEMALE, MALE)
-        or (isinstance(term.lexeme, Quantity) and (term.lexeme.age or term.lexeme.unit in ("year", "")))
+        or (type(term.lexeme) is Quantity and (term.lexeme.age or term.lexeme.unit in ("year", "")))
         for term in spoken
     )
 
 
 def kind_of(term: Term) -> Kind | None:
-    if term.cue is Cue.HEAD and isinstance(term.lexeme, Mention):
+    if term.cue is Cue.HEAD and type(term.lexeme) is Mention:
         return term.lexeme.kind.family
-    return Kind.MEASURE if isinstance(term.lexeme, Grade) and term.lexeme.concept else None
+    return Kind.MEASURE if type(term.lexeme) is Grade and term.lexeme.concept else None
 
 
 def _last_kind(terms: Terms) -> Kind | None:
@@ -105,7 +106,7 @@ def _is_a_bare_grade(terms: Terms, at: int) -> bool:
 
 def scope_end(terms: Terms, at: int, host: Terms, cue: Cue) -> int:
     """Where the reach of the link, denial or block at `at` ends: a separator, or the end of the terms."""
-    link = terms[at]._replace(cue=cue)
+    link = replace(terms[at], cue=cue)
     start = at + 1
     for end in range(at + 1, len(terms)):
         if terms[end].cue not in SEPARATORS:
@@ -163,11 +164,11 @@ def _ends(link: Term, host: Terms, last: Terms, gap: Terms, item: Terms) -> bool
 
 def with_shared_sexes(items: Sequence[Node]) -> list[Node]:
     """In "A and B for men, or C and D for women", give each limit that is set twice the sex that closes its run."""
-    own = [item.terms if isinstance(item, Phrase) else () for item in items]
+    own = [item.terms if type(item) is Phrase else () for item in items]
     if len({term.value for terms in own for term in having(terms, Cue.GUARD)}) < 2:
         return list(items)
     measures = [
-        {t.lexeme.concept for t in terms if isinstance(t.lexeme, Mention) and kind_of(t) is Kind.MEASURE}
+        {t.lexeme.concept for t in terms if type(t.lexeme) is Mention and kind_of(t) is Kind.MEASURE}
         for terms in own
     ]
     times_set = Counter(measure for each in measures for measure in each)
@@ -209,7 +210,7 @@ def _is_among_conditions(items: Sequence[Node], at: int) -> bool:
     if not 0 < at < len(items) - 1 or not is_population(main_phrase(items[at]).terms):
         return False
     return all(
-        isinstance(item, Phrase) and _last_kind(item.terms) is Kind.CONDITION
+        type(item) is Phrase and _last_kind(item.terms) is Kind.CONDITION
         for item in (items[at - 1], items[at + 1])
     )
 
@@ -219,9 +220,9 @@ def _cumulative(left: Node, right: Node, join: Join, gap: Terms) -> bool:
     if gap[0].value == "but":
         return True
     before, after = main_phrase(left, last=True).terms, main_phrase(right).terms
-    if isinstance(right, Negated) or isinstance(left, Negated):
+    if type(right) is Negated or type(left) is Negated:
         return join is not Join.ANY
-    if isinstance(left, Attached) and join is Join.ANY:
+    if type(left) is Attached and join is Join.ANY:
         return False
     if (
         all(any(term.value in (FEMALE, MALE) for term in each) for each in (before, after))
@@ -277,7 +278,7 @@ def is_treatment(terms: Terms) -> bool:
 
 
 def quantified(body: Node, quantifier: Term, rest: Terms) -> Node:
-    if not isinstance(body, Joined):
+    if type(body) is not Joined:
         return body if quantifier.value in ("1", "all") else unread(rest)
     if quantifier.value == "all":
         return body if body.join is Join.ANY else replace(body, join=Join.ALL)

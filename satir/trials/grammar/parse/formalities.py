@@ -6,6 +6,8 @@ One that names anything else about the patient's health is left for the grammar.
 
 import re
 
+from msgspec.structs import replace
+
 from satir.language.lexemes import Biomarker, Mention
 from satir.terminology import Kind
 from satir.trials.grammar.parse.coordination import kind_of
@@ -49,7 +51,7 @@ def waive_formalities(terms: Terms) -> Terms:
     if start is None:
         return terms
     if not start and contraceptive and (end := _subject_end(terms)):
-        return [*terms[:end], terms[end]._replace(cue=Cue.MUST, text=""), merged(terms[end:], Cue.WAIVED)]
+        return [*terms[:end], replace(terms[end], cue=Cue.MUST, text=""), merged(terms[end:], Cue.WAIVED)]
     return [*terms[:start], merged(terms[start:], Cue.WAIVED)]
 
 
@@ -155,8 +157,8 @@ def is_about_tissue(terms: Terms) -> bool:
 
 def _is_assayed(term: Term) -> bool:
     """Whether it could be what a specimen is to be tested for, or how."""
-    return isinstance(term.lexeme, Biomarker) or (
-        isinstance(term.lexeme, Mention) and kind_of(term) not in (Kind.CONDITION, Kind.DRUG)
+    return type(term.lexeme) is Biomarker or (
+        type(term.lexeme) is Mention and kind_of(term) not in (Kind.CONDITION, Kind.DRUG)
     )
 
 

@@ -54,7 +54,7 @@ def unbracketed(terms: Terms) -> Iterator[Term]:
 
 def is_clinical(term: Term) -> bool:
     """Whether a term names something that a patient's record could show."""
-    if isinstance(term.lexeme, Quantity):
+    if type(term.lexeme) is Quantity:
         return term.lexeme.age or (term.lexeme.unit == "year" and term.lexeme.form is not Form.VALUE)
     return term.cue in NAMES or (
         term.cue is Cue.UNREAD and bool(pattern_of("bodily", stems=True).match(term.text.lower()))
@@ -64,7 +64,7 @@ def is_clinical(term: Term) -> bool:
 def is_a_limit(term: Term) -> bool:
     """Whether a term bounds a number that is no length of time."""
     number = term.lexeme
-    return isinstance(number, Quantity) and number.form is not Form.VALUE and not days(number)
+    return type(number) is Quantity and number.form is not Form.VALUE and not days(number)
 
 
 def is_vague(terms: Terms) -> bool:

@@ -7,6 +7,8 @@ that only informs ("see Section 5"), and an appeal to the investigator, which be
 import re
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from satir.language.lexemes import Form, Mention, Quantity
 from satir.trials.grammar.parse.formality_words import OPINION, says, spelt, words_of
 from satir.trials.grammar.parse.remarks import is_about_testing
@@ -46,7 +48,7 @@ def mark_idle_phrases(terms: Terms) -> list[Term]:
         elif length := _appeal(ahead):
             found.append(merged(ahead[:length], Cue.JUDGEMENT, OPINION))
         elif length := _moment(ahead) or _source(ahead):
-            found += [each._replace(cue=Cue.FILLER, value="") for each in ahead[:length]]
+            found += [replace(each, cue=Cue.FILLER, value="") for each in ahead[:length]]
         else:
             found.append(term)
         at += length or 1
@@ -67,7 +69,7 @@ def _bracket(aside: Term) -> Term:
     )
     if len(inner) == 1 and inner[0].value == OPINION:
         return inner[0]
-    return aside._replace(cue=Cue.FILLER if idle else Cue.ASIDE, inner=tuple(inner))
+    return replace(aside, cue=Cue.FILLER if idle else Cue.ASIDE, inner=tuple(inner))
 
 
 def _nor_now(terms: Terms) -> int:
@@ -151,7 +153,7 @@ def _source(terms: Terms) -> int:
 
 
 def _may_name_a_source(term: Term) -> bool:
-    if isinstance(term.lexeme, Quantity):
+    if type(term.lexeme) is Quantity:
         return term.lexeme.form is Form.VALUE and not term.lexeme.unit
     if term.cue is Cue.ASIDE:
         return all(map(_may_name_a_source, term.inner))
@@ -163,5 +165,5 @@ def _may_name_a_source(term: Term) -> bool:
         "subject",
     ):
         return True
-    titled = isinstance(term.lexeme, Mention) and term.text.istitle()
+    titled = type(term.lexeme) is Mention and term.text.istitle()
     return term.cue in _NAMING or titled or term.text.lower() in ("solid tumors", "solid tumours", "events")

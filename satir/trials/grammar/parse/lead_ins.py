@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from satir.trials.grammar.parse.sentences import sentences
 from satir.trials.grammar.parse.terms import NAMES, SILENT, Cue, Term, Terms, first, having
 from satir.trials.grammar.word_classes import WORDS
@@ -50,7 +52,7 @@ def without_list_nouns(terms: Terms) -> list[Term]:
     naming = False
     for term in terms:
         if naming and term.cue is Cue.UNREAD and term.text.lower() not in WORDS["place"]:
-            term = term._replace(cue=Cue.FILLER)
+            term = replace(term, cue=Cue.FILLER)
         naming = term.cue is Cue.FILLER and (naming or term.text.lower().endswith("the following"))
         found.append(term)
     return found

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from satir.terminology import Kind
 from satir.trials.grammar.parse.coordination import (
     coordinate,
@@ -94,7 +96,7 @@ class ListParser:
             if term.cue in SEPARATORS:
                 if not is_pause(terms, at, own):
                     break
-                term = term._replace(cue=Cue.FILLER)
+                term = replace(term, cue=Cue.FILLER)
             elif recent := washout(terms, at, own):
                 end = scope_end(terms, at, own, Cue.NOT)
                 return Negated(self.parse([*own, recent, *terms[at + 1 : end]], depth)), end
@@ -107,8 +109,8 @@ class ListParser:
                 if term.cue is not Cue.WITH or substantial:
                     end = scope_end(terms, at, own, term.cue)
                     return self._linked(own, terms[at:end], substantial, depth), end
-                term = term._replace(cue=Cue.PREPOSITION)
-            own.append(term._replace(cue=Cue.VERB) if term.cue is Cue.MUST else term)
+                term = replace(term, cue=Cue.PREPOSITION)
+            own.append(replace(term, cue=Cue.VERB) if term.cue is Cue.MUST else term)
             at += 1
         return self._phrase(own, depth), at
 
@@ -133,7 +135,7 @@ class ListParser:
             kind = Cue.FILLER if cue is Cue.ALLOWED else Cue.WAIVED if waived else Cue.UNREAD
             kind = Cue.UNREAD if cue is Cue.ALLOWED and len(rest) > _SHORT else kind
             times = having(rest, Cue.TIME)[-1:] if cue is Cue.BLOCK and not rest[0].value else []
-            tail = Phrase((merged(rest, kind, rest[0].value), *(t._replace(copied=True) for t in times)))
+            tail = Phrase((merged(rest, kind, rest[0].value), *(replace(t, copied=True) for t in times)))
             if rest[0].value == "shared" and not exemplified and is_catch_all([*own, *rest]):
                 return Attached(Phrase((merged([*own, *rest], Cue.WAIVED),)), Link.WITH, tail, spell(rest))
             if substantial and rest[0].text.lower().startswith("contra") and len(rest) < 3:
@@ -142,7 +144,7 @@ class ListParser:
         if cue is Cue.WITH and is_about_tissue(rest[1:]):
             tissue = Phrase((merged(rest[1:], Cue.WAIVED),))
             return Attached(self._phrase(own, depth), Link.WITH, tissue, spell(rest))
-        ever = [rest[0]._replace(cue=Cue.PAST)] if rest[0].value == "ever" else []
+        ever = [replace(rest[0], cue=Cue.PAST)] if rest[0].value == "ever" else []
         if cue is Cue.NOT and not substantial:
             return Negated(self.parse([*own, *ever, *rest[1:]], depth))
         if cue is Cue.NOT and _closes_on_the_host(rest):

@@ -1,7 +1,8 @@
 """Recognises constructions, such as a washout or a closing condition, from the terms around a position."""
 
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from satir.language import Quantity, Time, Timing, days
 from satir.language.tokens import Tokens
@@ -21,7 +22,7 @@ _DESCRIBING = (Cue.HEAD, Cue.QUALIFIER, Cue.UNREAD, Cue.NON)
 def washout(terms: Terms, at: int, own: Terms) -> Term | None:
     """For "at least 4 weeks since" a treatment, the time in which there must have been none."""
     time = terms[at].lexeme
-    if not isinstance(time, Time) or time.timing is not Timing.BEYOND or time.link in ("", "of", "before"):
+    if type(time) is not Time or time.timing is not Timing.BEYOND or time.link in ("", "of", "before"):
         return None
     following = terms[at + 1 : at + 8]
     dating = takewhile(lambda term: term.text.lower() not in ("to", "until", "before", "prior to"), following)
@@ -29,7 +30,7 @@ def washout(terms: Terms, at: int, own: Terms) -> Term | None:
     if is_substantial(own) or not is_treatment(following) or started:
         return None
     recent = replace(time, timing=Timing.WITHIN, window=Window(0.0, time.window.near), link="")
-    return terms[at]._replace(lexeme=recent)
+    return replace(terms[at], lexeme=recent)
 
 
 def starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
@@ -74,17 +75,17 @@ def inlined_terms(aside: Term, phrase: Terms) -> Terms:
     inner = [term for term in aside.inner if term.cue not in SILENT]
     cues = {term.cue for term in inner}
     timed = bool(having(phrase, Cue.TIME))
-    if timed and len(inner) == 1 and isinstance(inner[0].lexeme, Quantity) and days(inner[0].lexeme):
-        return [inner[0]._replace(cue=Cue.FILLER)]
+    if timed and len(inner) == 1 and type(inner[0].lexeme) is Quantity and days(inner[0].lexeme):
+        return [replace(inner[0], cue=Cue.FILLER)]
     if cues <= {Cue.TIME, Cue.PAST, Cue.CURRENT, Cue.GUARD, Cue.QUALIFIER}:
         return inner
     numbered = bool(having(phrase, Cue.NUMBER))
     if numbered and _is_a_unit(aside.text[1:-1]):
-        return [aside._replace(cue=Cue.FILLER)]
+        return [replace(aside, cue=Cue.FILLER)]
     if len(inner) == 1 and inner[0].value.startswith("SATIR:") and numbered:
-        return [inner[0]._replace(cue=Cue.GUARD)]
+        return [replace(inner[0], cue=Cue.GUARD)]
     if cues == {Cue.NUMBER} and len(inner) == 1 and (numbered or not is_fresh(inner)):
-        return [inner[0]._replace(value="restated")] if numbered else inner
+        return [replace(inner[0], value="restated")] if numbered else inner
     return ()
 
 

@@ -11,7 +11,8 @@ Every term ends in a phrase or shapes the tree. What nests too deeply becomes on
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.trials.grammar.parse.coordination import (
     is_substantial,
@@ -202,14 +203,14 @@ class Parser:
         ):
             return self._listing(terms[: at + 1], terms[at + 1 :], depth)
         return self._lists.parse(
-            [t._replace(cue=Cue.FILLER) if t.value in ("1", "all") else t for t in terms], depth
+            [replace(t, cue=Cue.FILLER) if t.value in ("1", "all") else t for t in terms], depth
         )
 
     def _conditional(self, terms: Terms, depth: int) -> Node:
         at = condition_end(terms)
         if at is None:
             return unread(terms)
-        guard = [terms[0]._replace(cue=Cue.CONCEPT)] if terms[0].cue is Cue.GUARD else []
+        guard = [replace(terms[0], cue=Cue.CONCEPT)] if terms[0].cue is Cue.GUARD else []
         condition = self._expression([*guard, *terms[1:at]], depth)
         if terms[0].text.lower().endswith("without"):
             condition = Negated(condition)
@@ -217,7 +218,7 @@ class Parser:
 
     def _for_whom(self, body: Terms, whom: Terms, depth: int) -> Node:
         """Attach to a criterion the closing words that say whom it binds, as its condition."""
-        sex = [whom[0]._replace(cue=Cue.CONCEPT)] if whom[0].cue is Cue.GUARD else []
+        sex = [replace(whom[0], cue=Cue.CONCEPT)] if whom[0].cue is Cue.GUARD else []
         condition = self._sentence([*sex, *whom[1:]], depth)
         return Attached(self._expression(body, depth), Link.IF, condition, spell(whom))
 
@@ -250,10 +251,10 @@ class Parser:
         if not spoken:
             return body
         if lead[spoken[0]].cue is Cue.NOT and not having(lead, Cue.EXCEPT):
-            if isinstance(body, Negated):  # What follows "No ...:" often repeats the denial.
+            if type(body) is Negated:  # What follows "No ...:" often repeats the denial.
                 body = body.part
-            elif isinstance(body, Joined):
-                body = replace(body, parts=tuple(p.part if isinstance(p, Negated) else p for p in body.parts))
+            elif type(body) is Joined:
+                body = replace(body, parts=tuple(p.part if type(p) is Negated else p for p in body.parts))
             return Negated(self._led(lead[spoken[0] + 1 :], body, words, depth))
         at = first(lead, Cue.EXCEPT, Cue.IF)
         if at is not None and lead[at].cue is Cue.IF and not is_substantial(lead[:at]):
@@ -278,6 +279,6 @@ class Parser:
         if having(lead, Cue.NOT) or having(lead, *SWALLOWING):
             swallowed = merged([*lead, Term(Cue.UNREAD, 0, 0, words)])
             return Phrase(
-                (swallowed._replace(cue=Cue.WAIVED if is_waived(lead[: spoken[0] + 2]) else Cue.UNREAD),)
+                (replace(swallowed, cue=Cue.WAIVED if is_waived(lead[: spoken[0] + 2]) else Cue.UNREAD),)
             )
         return Attached(self._expression(lead, depth, lead=True), Link.COLON, body, words)

@@ -27,7 +27,7 @@ from satir.trials.grammar.word_classes import WORDS
 def with_remark(before: Node, sentence: Terms, opening: int) -> Node | None:
     """The tree of the sentence before, if this one only explains it. A definition may narrow it, as brackets do."""
     if any(term.value == "gloss" and term.cue is Cue.DEFINED for term in sentence):
-        plain = isinstance(before, Directive) or (isinstance(before, Attached) and before.link is Link.EXCEPT)
+        plain = type(before) is Directive or (type(before) is Attached and before.link is Link.EXCEPT)
         return before if plain else Attached(before, Link.ASIDE, unread(sentence), spell(sentence))
     refers_back = sentence[0].text.lower() in ("this", "these", "examples") and not split_at_stance(sentence)
     explains = sentence[opening].cue in (Cue.EXAMPLE, Cue.REASON) or (
@@ -39,7 +39,7 @@ def with_remark(before: Node, sentence: Terms, opening: int) -> Node | None:
 
 def only_informs(terms: Terms, opening: bool) -> bool:
     """Whether a sentence only gives notice or, if it is not the criterion's `opening` one, a way of working."""
-    limited = any(isinstance(term.lexeme, Quantity) and term.lexeme.form is not Form.VALUE for term in terms)
+    limited = any(type(term.lexeme) is Quantity and term.lexeme.form is not Form.VALUE for term in terms)
     if opening and _only_announces(terms):
         return True
     if limited or having(terms, Cue.LIST, Cue.BARRED, Cue.MUST_NOT):

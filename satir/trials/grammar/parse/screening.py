@@ -1,5 +1,7 @@
 """Gives the words around an infection's screening test their cues: "negative HIV test", "no testing is required"."""
 
+from msgspec.structs import replace
+
 from satir.language import Mention
 from satir.language.phrases import cue_words
 from satir.language.tokens import Tokens
@@ -23,9 +25,9 @@ def mark_screening(terms: Terms) -> list[Term]:
         elif stop := _idle_result_end(terms, at):
             term, at = merged(terms[at:stop], Cue.FILLER), stop - 1
         elif _is_only_tested_for(terms, at):
-            term = term._replace(cue=Cue.UNREAD, lexeme=None)
+            term = replace(term, cue=Cue.UNREAD, lexeme=None)
         elif _names_the_test(terms, at) or (term.cue is Cue.ASIDE and _needs_no_test(term.text)):
-            term = term._replace(cue=Cue.FILLER)
+            term = replace(term, cue=Cue.FILLER)
         marked.append(term)
         if at < provisional and _shows_only_exposure(term):
             marked.append(Term(Cue.UNREAD, term.end, term.end, " by itself"))
@@ -105,4 +107,4 @@ def _needs_no_test(text: str) -> bool:
 
 
 def _is_screened_for(term: Term) -> bool:
-    return isinstance(term.lexeme, Mention) and not _WORDS["screened"].isdisjoint(term.lexeme.words)
+    return type(term.lexeme) is Mention and not _WORDS["screened"].isdisjoint(term.lexeme.words)

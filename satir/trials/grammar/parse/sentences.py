@@ -1,8 +1,10 @@
 """Splits a bullet's terms into sentences, and finds whether each demands, forbids or permits."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language.lexemes import Biomarker, Mention, Quantity
 from satir.terminology import Kind
@@ -17,8 +19,7 @@ _GENERAL = (Cue.CURRENT, Cue.DISEASE, Cue.TREATMENT, Cue.SLASH, Cue.OTHER)
 _STANCE_VERBS = (Cue.MUST, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
 
 
-@dataclass(frozen=True, slots=True)
-class Clauses:
+class Clauses(Struct, frozen=True):
     stance: Stance
     body: Terms
     subject: Terms = ()
@@ -32,9 +33,9 @@ def sentences(terms: Terms) -> list[Terms]:
     for at, term in enumerate(terms):
         following = terms[at + 1].cue if at + 1 < len(terms) else None
         if term.cue is Cue.PERIOD and following in (Cue.OR, Cue.LIST):
-            found[-1].append(term._replace(cue=Cue.STOP if following is Cue.OR else Cue.FILLER))
+            found[-1].append(replace(term, cue=Cue.STOP if following is Cue.OR else Cue.FILLER))
         elif term.cue is Cue.PERIOD or (term.cue is Cue.STOP and not listing and not alternatives):
-            found[-1].append(term._replace(cue=Cue.FILLER))
+            found[-1].append(replace(term, cue=Cue.FILLER))
             found.append([])
             listing = False
         else:
@@ -79,12 +80,12 @@ def split_at_stance(terms: Terms) -> Clauses | None:
     stance = Stance.DEMANDS if verb.cue is Cue.MUST else Stance.FORBIDS
     if stance is Stance.DEMANDS and (past := _past_of_treatment(before, after)):
         return Clauses(stance, [past, *after[(first(after, Cue.EXAMPLE) or 0) + 1 :]])
-    if _is_the_tumor(before) and any(isinstance(term.lexeme, Biomarker) for term in after):
+    if _is_the_tumor(before) and any(type(term.lexeme) is Biomarker for term in after):
         return Clauses(stance, after)
     if not _says_something(before) or _is_measured(before):
         return Clauses(stance, [*before, *after])
     if stance is Stance.FORBIDS and not any(term.cue in NAMES or term.cue is Cue.LIST for term in after):
-        return Clauses(stance, [*before, verb._replace(cue=Cue.UNREAD), *after])
+        return Clauses(stance, [*before, replace(verb, cue=Cue.UNREAD), *after])
     return Clauses(stance, after, [term for term in before if term.cue is not Cue.IF])
 
 
@@ -108,8 +109,8 @@ def as_a_cap(terms: Terms) -> Terms:
     spoken = [term for term in rest if term.cue not in SILENT and term.cue not in (Cue.RELATION, Cue.PAST)]
     number = spoken[0].lexeme if spoken else None
     counted = any(term.cue is Cue.COUNT or re.search(r"(?i)\b(?:line|regimen)", term.text) for term in spoken)
-    capped = isinstance(number, Quantity) and number.interval.low <= 0 and not number.unit
-    return [*terms[:at], terms[at]._replace(cue=Cue.VERB), *terms[at + 1 :]] if capped and counted else terms
+    capped = type(number) is Quantity and number.interval.low <= 0 and not number.unit
+    return [*terms[:at], replace(terms[at], cue=Cue.VERB), *terms[at + 1 :]] if capped and counted else terms
 
 
 def _is_main(terms: Terms, at: int) -> bool:
@@ -183,7 +184,7 @@ def _is_measured(terms: Terms) -> bool:
     measures = [
         term
         for term in names
-        if term.cue is Cue.AGE or (isinstance(term.lexeme, Mention) and term.lexeme.kind is Kind.MEASURE)
+        if term.cue is Cue.AGE or (type(term.lexeme) is Mention and term.lexeme.kind is Kind.MEASURE)
     ]
     return bool(names) and measures == names and not having(terms, Cue.NUMBER, Cue.IF)
 

@@ -7,6 +7,8 @@ Each is met by the same patients whichever side it is on and however it is denie
 from collections.abc import Iterator
 from enum import StrEnum, auto
 
+from msgspec.structs import replace
+
 from satir.language import Quantity
 from satir.language.phrases import cue_words
 from satir.language.quantities import GRADE
@@ -68,8 +70,8 @@ def mark_standard_clauses(terms: Terms, inclusion: bool, study: Study) -> list[T
             span = _organ_function(sentence, inclusion)
         if span:
             clause, start, stop = span
-            term = merged(sentence[start:stop], Cue.STANDARD, clause)._replace(
-                inner=tuple(sentence[start:stop])
+            term = replace(
+                merged(sentence[start:stop], Cue.STANDARD, clause), inner=tuple(sentence[start:stop])
             )
             sentence = [*sentence[:start], term, *sentence[stop:]]
         found += sentence
@@ -170,9 +172,7 @@ def _legal_age(sentence: Terms) -> tuple[Clause, int, int] | None:
 
 def _bars_mild(sentence: Terms) -> bool:
     """Whether it bars effects of grade 2, as only a clause on lasting ones does. One on past effects starts at 3."""
-    grades = (
-        term.lexeme for term in sentence if isinstance(term.lexeme, Quantity) and term.lexeme.unit == GRADE
-    )
+    grades = (term.lexeme for term in sentence if type(term.lexeme) is Quantity and term.lexeme.unit == GRADE)
     return any(grade.interval.low == 2 < grade.interval.high for grade in grades) and CLAUSE_WORDS[
         "bygone"
     ].isdisjoint(words_in(sentence))
@@ -189,7 +189,7 @@ def _recovery(sentence: Terms) -> tuple[Clause, int, int] | None:
     core = list(flattened(sentence[start:end]))
     words = set(words_in(core))
     treated = words & {"prior", "previous", "previously", "earlier", "therapy", "treatment", "chemotherapy"}
-    grades = [term for term in core if isinstance(term.lexeme, Quantity) and term.lexeme.unit == GRADE]
+    grades = [term for term in core if type(term.lexeme) is Quantity and term.lexeme.unit == GRADE]
     if not treated or not (grades or words & {"recovered", "recovery", "recover", "unresolved", "resolved"}):
         return None
     if "history" in words or any(map(scale_of, core)) or having(sentence[start:opening], Cue.TIME):

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from satir.language.lexemes import Form, Quantity
 from satir.trials.grammar.diagnosis.marking import mark_diagnoses
 from satir.trials.grammar.layout.headings import is_a, names_an_arm
@@ -24,8 +27,7 @@ from satir.trials.reading import Side
 _LONGEST_LEAD = 120  # A longer lead-in is shown with its first line only.
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(Struct, frozen=True):
     """One sentence of an item, parsed."""
 
     text: str  # As shown to people, with the headings that it stands under.
@@ -70,10 +72,10 @@ class _ItemParser:
             terms = mark_diagnoses(terms, text, self.context.study)
             terms = mark_idle_phrases(terms)
             if _has_threshold(terms):
-                terms = [t._replace(cue=Cue.UNREAD) if t.value == "instrument" else t for t in terms]
+                terms = [replace(t, cue=Cue.UNREAD) if t.value == "instrument" else t for t in terms]
             label, colon, _ = text.partition(":")
             if colon and is_a("topic", label):
-                terms = [t._replace(cue=Cue.FILLER) if t.start <= len(label) else t for t in terms]
+                terms = [replace(t, cue=Cue.FILLER) if t.start <= len(label) else t for t in terms]
             self._scanned[text] = terms
         return self._scanned[text]
 
@@ -107,7 +109,7 @@ def _has_threshold(terms: Terms) -> bool:
     return any(
         term.text.lower() in WORDS["score"]
         or (
-            isinstance(number := term.lexeme, Quantity)
+            type(number := term.lexeme) is Quantity
             and number.form is not Form.VALUE
             and not (number.unit or number.age)
         )

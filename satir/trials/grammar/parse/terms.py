@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import StrEnum, auto
+from enum import auto
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from satir.language import PhraseTable
 from satir.language.lexemes import Biomarker, Grade, Lexeme, Mark, Mention, Qualifier, Quantity, Status, Time
 from satir.language.sentences import abbreviates
 from satir.resources import table
+from satir.symbols import Symbol
 from satir.terminology import Kind
 from satir.trials.grammar.word_classes import WORDS
 
@@ -18,7 +20,7 @@ _MAX_BRACKETS = 4
 _ACRONYM = re.compile(r"[A-Z][a-z]?[A-Z][A-Za-z]{0,5}")
 
 
-class Cue(StrEnum):
+class Cue(Symbol):
     """What a term does. Those before `HEAD` are rows of pipelines/cues/criteria.tsv."""
 
     FILLER = auto()  # Never narrows a criterion.
@@ -85,7 +87,7 @@ class Cue(StrEnum):
     UNREAD = auto()
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True):
     cue: Cue
     start: int
     end: int
@@ -159,7 +161,7 @@ def terms_of(text: str, lexemes: Sequence[Lexeme]) -> list[Term]:
     levels: list[list[Term]] = [[]]
     opened: list[int] = []
     for term in _tagged(text, lexemes):
-        word = term.lexeme.word if isinstance(term.lexeme, Mark) else ""
+        word = term.lexeme.word if type(term.lexeme) is Mark else ""
         if word in ("(", "[", "{") and len(opened) < _MAX_BRACKETS:
             levels.append([])
             opened.append(term.start)
@@ -199,9 +201,9 @@ def _tagged(text: str, lexemes: Sequence[Lexeme]) -> Iterator[Term]:
         else:
             cue, value = (
                 _LEXEME_CUES.get(type(lexeme), Cue.UNREAD),
-                lexeme.name if isinstance(lexeme, Qualifier) else "",
+                lexeme.name if type(lexeme) is Qualifier else "",
             )
-            if isinstance(lexeme, Mark):
+            if type(lexeme) is Mark:
                 cue = _mark(lexemes, at)
         end = lexemes[stop - 1].end
         yield Term(
@@ -215,7 +217,7 @@ def _joins_a_profile(lexemes: Sequence[Lexeme], at: int) -> bool:
     if lexemes[at].word != "/" or not 0 < at < len(lexemes) - 1:
         return False
     left, right = lexemes[at - 1], lexemes[at + 1]
-    if not (isinstance(left, Biomarker) and isinstance(right, Biomarker)) or left.concept == right.concept:
+    if not (type(left) is Biomarker and type(right) is Biomarker) or left.concept == right.concept:
         return False
     receptors = left.qualifiers == ("expression",) and right.qualifiers in (("positive",), ("low",))
     return receptors or Status.NEGATIVE in (left.status, right.status)
@@ -224,13 +226,13 @@ def _joins_a_profile(lexemes: Sequence[Lexeme], at: int) -> bool:
 def _names_a_place(lexemes: Sequence[Lexeme], at: int) -> bool:
     """Whether a procedure only says where, as in "the injection site", and so need not have been undergone."""
     lexeme = lexemes[at]
-    procedure = isinstance(lexeme, Mention) and lexeme.kind is Kind.PROCEDURE
+    procedure = type(lexeme) is Mention and lexeme.kind is Kind.PROCEDURE
     return procedure and any(after.word in WORDS["place"] for after in lexemes[at + 1 : at + 2])
 
 
 def _outranks(lexeme: Lexeme, cue: Cue) -> bool:
     """Whether a concept wins over a cue spelt the same: "ALL", or "drug" in "drug or alcohol abuse"."""
-    if not isinstance(lexeme, Mention):
+    if type(lexeme) is not Mention:
         return False
     if cue is Cue.TREATMENT:
         return lexeme.kind.family is Kind.CONDITION
@@ -240,7 +242,7 @@ def _outranks(lexeme: Lexeme, cue: Cue) -> bool:
 def _quantifier(lexemes: Sequence[Lexeme], at: int) -> tuple[str, int] | None:
     """Read "at least two of", "2 of the 3" or "two or more following"."""
     number = lexemes[at]
-    if not isinstance(number, Quantity) or number.unit or number.ordinal or not 0 < number.interval.low < 10:
+    if type(number) is not Quantity or number.unit or number.ordinal or not 0 < number.interval.low < 10:
         return None
     after = [lexeme.word for lexeme in lexemes[at + 1 : at + 6]]
     if after[:1] == ["of"] and any(
@@ -256,7 +258,7 @@ def _mark(lexemes: Sequence[Lexeme], at: int) -> Cue:
     word = lexemes[at].word
     if word == ".":
         after = lexemes[at + 1] if at + 1 < len(lexemes) else None
-        short = at > 0 and (len(lexemes[at - 1].text) == 1 and not isinstance(lexemes[at - 1], Mention))
+        short = at > 0 and (len(lexemes[at - 1].text) == 1 and type(lexemes[at - 1]) is not Mention)
         short = short and lexemes[at - 1].text.isalpha()
         abbreviated = short or (
             at > 0 and (lexemes[at - 1].word == "no" or abbreviates(lexemes[at - 1].text))

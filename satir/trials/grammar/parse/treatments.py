@@ -133,7 +133,7 @@ def shared_window(terms: Terms, at: int) -> Terms:
 
 
 def _kind(term: Term) -> Kind | None:
-    return term.lexeme.kind if isinstance(term.lexeme, Mention) else None
+    return term.lexeme.kind if type(term.lexeme) is Mention else None
 
 
 def _may_name_one(term: Term) -> bool:

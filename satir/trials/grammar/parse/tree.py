@@ -1,21 +1,24 @@
 """The node types of a parsed sentence, and ways to walk them. A tree is the same on either side."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import Enum, auto
+from enum import auto
+from typing import final
+
+from msgspec import Struct
 
 from satir.logic.formulas import Formula
+from satir.symbols import Symbol
 from satir.trials.grammar.parse.terms import Term, Terms, merged
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+@final
+class Phrase(Struct, frozen=True):
     """Names with their modifiers, and no connective."""
 
     terms: tuple[Term, ...]
 
 
-class Join(Enum):
+class Join(Symbol):
     ANY = auto()  # "or", "one of"; with a count, "at least two of".
     ALL = auto()  # "all of", or clauses that are plainly cumulative.
     AND = auto()  # The word "and", which writers also use for alternatives.
@@ -24,8 +27,8 @@ class Join(Enum):
     SENTENCES = auto()  # Each binds by itself: all of them are demanded, or any of them bars.
 
 
-@dataclass(frozen=True, slots=True)
-class Joined:
+@final
+class Joined(Struct, frozen=True):
     join: Join
     parts: tuple["Node", ...]
     count: int = 1
@@ -33,12 +36,12 @@ class Joined:
     bulleted: bool = False  # They are the lines that are nested under an item.
 
 
-@dataclass(frozen=True, slots=True)
-class Negated:
+@final
+class Negated(Struct, frozen=True):
     part: "Node"
 
 
-class Link(Enum):
+class Link(Symbol):
     WITH = auto()
     REQUIRING = auto()
     RELATED = auto()
@@ -53,23 +56,23 @@ class Link(Enum):
     ALTERNATIVE = auto()  # In brackets, after "or".
 
 
-@dataclass(frozen=True, slots=True)
-class Attached:
+@final
+class Attached(Struct, frozen=True):
     head: "Node"
     link: Link
     tail: "Node"
     words: str  # The link and the tail as written.
 
 
-class Stance(Enum):
+class Stance(Symbol):
     DEMANDS = auto()
     FORBIDS = auto()
     PERMITS = auto()
     ADMITS = auto()  # "Are eligible": a permission, or a loose way to name the population.
 
 
-@dataclass(frozen=True, slots=True)
-class Directive:
+@final
+class Directive(Struct, frozen=True):
     """A sentence that says for itself whether its body is wanted, whatever section it is in."""
 
     stance: Stance
@@ -100,7 +103,7 @@ def phrases(node: Node) -> Iterator[Phrase]:
 
 
 def terms_in(node: Node) -> list[Term]:
-    if isinstance(node, Phrase):
+    if type(node) is Phrase:
         return list(node.terms)
     return [term for phrase in phrases(node) for term in phrase.terms]
 
@@ -125,4 +128,4 @@ def unread(terms: Terms) -> Phrase:
 
 
 def relaxes(node: Node) -> bool:
-    return isinstance(node, Directive) and node.stance in (Stance.PERMITS, Stance.ADMITS)
+    return type(node) is Directive and node.stance in (Stance.PERMITS, Stance.ADMITS)

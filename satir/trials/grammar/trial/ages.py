@@ -32,7 +32,7 @@ def _within_registry_ages(criterion: Criterion, study: Study) -> Criterion:
     registered = Interval(study.youngest, study.oldest + 1, high_open=True)
 
     def loosen(atom: Atom, helps: bool) -> Formula:
-        if not (helps and isinstance(atom, Within) and atom.measure.concept == AGE):
+        if not (helps and type(atom) is Within and atom.measure.concept == AGE):
             return atom
         low = study.youngest if 0 < study.youngest < atom.interval.low - 0.01 else atom.interval.low
         high = (
@@ -46,7 +46,7 @@ def _within_registry_ages(criterion: Criterion, study: Study) -> Criterion:
         return any_of(atom, all_of(wider, Opaque("the registry admits a wider range of ages")))
 
     formula = criterion.requirement.formula
-    if any(isinstance(atom, Has) and atom.concept not in SEXES for atom, _ in literals(formula)):
+    if any(type(atom) is Has and atom.concept not in SEXES for atom, _ in literals(formula)):
         return criterion
     return with_formula(
         criterion, rewrite(formula, loosen), "The registry's age limits are wider than the text's."

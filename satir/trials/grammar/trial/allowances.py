@@ -36,11 +36,11 @@ def open_relaxed_limits(criteria: Sequence[Criterion], _study: Study) -> list[Cr
 
 def _has_usual_limit(criterion: Criterion, concept: str) -> bool:
     """Whether it gives two limits, and so is the rule together with its exception."""
-    limits = [atom for atom, _ in criterion.atoms if isinstance(atom, Within)]
+    limits = [atom for atom, _ in criterion.atoms if type(atom) is Within]
     return len({atom for atom in limits if atom.measure.concept == concept}) > 1
 
 
 def _with_way_out(concept: str, words: str, atom: Atom, helps: bool) -> Formula:
-    if not isinstance(atom, Within) or atom.measure.concept != concept:
+    if type(atom) is not Within or atom.measure.concept != concept:
         return atom
     return any_of(atom, Opaque(words)) if helps else all_of(atom, Opaque(f"not excepted by: {words}"))

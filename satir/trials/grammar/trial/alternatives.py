@@ -124,5 +124,5 @@ def _is_a_bare_group(criterion: Criterion) -> bool:
         and 2 < len(terms) < 7
         and (terms[0].cue, terms[1].text.lower()) == (Cue.PERSON, "with")
         and all(term.cue in (Cue.HEAD, Cue.UNREAD) for term in terms[2:])
-        and all(isinstance(atom, Has | Opaque) for atom, _ in criterion.atoms)
+        and all(type(atom) in (Has, Opaque) for atom, _ in criterion.atoms)
     )

@@ -1,7 +1,8 @@
 """Sorts a trial's criteria into cohorts, by their labels or by lines that describe healthy controls."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Opaque
 from satir.trials.grammar.criterion import Criterion, with_formula

@@ -35,7 +35,7 @@ def exempt_study_disease(criteria: Sequence[Criterion], study: Study) -> list[Cr
             [atom for by, atom in permitted if by is not criterion or by.item.children],
             study,
         )
-        if any(isinstance(atom, Has) and not helps for atom, helps in criterion.atoms)
+        if any(type(atom) is Has and not helps for atom, helps in criterion.atoms)
         else criterion
         for criterion in criteria
     ]
@@ -49,7 +49,7 @@ def _exempt(
     text = criterion.requirement.text
 
     def spare(atom: Atom, helps: bool) -> Formula:
-        if helps or not isinstance(atom, Has) or atom.concept in SEXES:
+        if helps or type(atom) is not Has or atom.concept in SEXES:
             return atom
         # A permission for another state of the thing ("treated", against "active") leaves the bar whole.
         own = [
@@ -100,7 +100,7 @@ def _is_conditional(formula: Formula, criterion: Criterion) -> bool:
     atoms = [atom for atom, _ in literals(formula)]
     return (
         len(atoms) == 2
-        and any(isinstance(atom, Within) for atom in atoms)
+        and any(type(atom) is Within for atom in atoms)
         and not having(criterion.terms, Cue.OR)
     )
 

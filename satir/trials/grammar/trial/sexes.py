@@ -29,7 +29,7 @@ def bind_one_sex_only(criteria: Sequence[Criterion], study: Study) -> list[Crite
     both = _admits_both_sexes(criteria)
     return [
         _for_one_sex(criterion, both, study)
-        if any(isinstance(atom, Has) and helps for atom, helps in criterion.atoms)
+        if any(type(atom) is Has and helps for atom, helps in criterion.atoms)
         else criterion
         for criterion in criteria
     ]
@@ -37,7 +37,7 @@ def bind_one_sex_only(criteria: Sequence[Criterion], study: Study) -> list[Crite
 
 def _bars_a_sex_by_mistake(criterion: Criterion, study: Study) -> bool:
     """Whether a line that names both sexes bars both, or as an exclusion bars either."""
-    if len({atom.concept for atom, _ in criterion.atoms if isinstance(atom, Has)}.intersection(SEXES)) < 2:
+    if len({atom.concept for atom, _ in criterion.atoms if type(atom) is Has}.intersection(SEXES)) < 2:
         return False
     barred = [
         rewrite(criterion.requirement.formula, partial(_assuming_sex, sex, study)) == FALSE for sex in SEXES
@@ -63,10 +63,7 @@ def _for_one_sex(criterion: Criterion, both: bool, study: Study) -> Criterion:
     precaution = (
         study.named("breastfeeding") in concepts
         or criterion.shows(Sign.FERTILITY)
-        or any(
-            isinstance(atom, Waived) or (not helps and isinstance(atom, Has))
-            for atom, helps in criterion.atoms
-        )
+        or any(type(atom) is Waived or (not helps and type(atom) is Has) for atom, helps in criterion.atoms)
     )
     about = any(map(study.is_about, concepts))
     for sex in SEXES if both or (precaution and not about) else ():
@@ -77,7 +74,7 @@ def _for_one_sex(criterion: Criterion, both: bool, study: Study) -> Criterion:
 
 
 def _assuming_sex(sex: str, study: Study, atom: Atom, _helps: bool) -> Formula:
-    if not isinstance(atom, Has):
+    if type(atom) is not Has:
         return atom
     if atom.concept in SEXES:
         return TRUE if atom.concept == sex else FALSE

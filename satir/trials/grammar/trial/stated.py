@@ -1,7 +1,8 @@
 """Marks the criteria that count as unmet unless the patient's record states what they ask for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Opaque, Relation
 from satir.logic.formulas import AtLeast, any_of
@@ -33,7 +34,7 @@ def _marked(criterion: Criterion, study: Study) -> Requirement:
         )
     )
     formula = criterion.requirement.formula
-    if named and isinstance(formula, AtLeast) and formula.count == 1:
+    if named and type(formula) is AtLeast and formula.count == 1:
         # A note would mention an unread alternative to the disease as surely as the disease.
-        formula = any_of(*(Opaque(p.text, False) if isinstance(p, Opaque) else p for p in formula.parts))
+        formula = any_of(*(Opaque(p.text, False) if type(p) is Opaque else p for p in formula.parts))
     return replace(criterion.requirement, formula=formula, stated=bool(named), stand_ins=stand_ins)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from satir.language import Scanner
 from satir.language.lexemes import Mention
-from satir.terminology import Kind, Terminology, Trait, tokenize
+from satir.terminology import Kind, Terminology, Trait
 from satir.trials.reading import Aim, Target
 from satir.trials.trial import Trial
 
@@ -38,7 +38,7 @@ class TargetFinder:
 
     def interventions(self, trial: Trial) -> tuple[str, ...]:
         scans = (self._scanner.scan(name) for name in trial.interventions)
-        return tuple(dict.fromkeys(x.concept for scan in scans for x in scan if isinstance(x, Mention)))
+        return tuple(dict.fromkeys(x.concept for scan in scans for x in scan if type(x) is Mention))
 
     def targets(self, trial: Trial, required: Iterable[str]) -> tuple[Target, ...]:
         """`required` are the concepts that the inclusions demand of the population."""
@@ -75,8 +75,8 @@ class TargetFinder:
             named = terminology.lookup(" ".join(reversed(name.split(","))))[:1]
         share = _PART if named else 1.0
         found = [(concept, 1.0) for concept in named]
-        found += [(x.concept, share) for x in self._scanner.scan(name) if isinstance(x, Mention)]
-        found += [(m.concepts[0], _PART / 2) for m in terminology.find(tokenize(name)) if not m.acronym]
+        found += [(x.concept, share) for x in self._scanner.scan(name) if type(x) is Mention]
+        found += [(m.concepts[0], _PART / 2) for m in terminology.find(name) if not m.acronym]
         for concept, earned in found:
             kind = terminology.kind(concept)
             if kind is Kind.ORGANISM:

@@ -44,9 +44,7 @@ def read_title(
 
 def _population(title: str, scanner: Scanner, study: Study) -> Iterator[str]:
     """The words around the title's names of the disease under study."""
-    named = [
-        each for each in scanner.scan(title) if isinstance(each, Mention) and study.is_about(each.concept)
-    ]
+    named = [each for each in scanner.scan(title) if type(each) is Mention and study.is_about(each.concept)]
     if named and not _SEVERAL.search(title):
         start = max((each.end() for each in _OPENS.finditer(title, 0, named[0].start)), default=0)
         closing = _CLOSES.search(title, named[-1].end)
@@ -57,8 +55,8 @@ def _population(title: str, scanner: Scanner, study: Study) -> Iterator[str]:
 def _says_more_than_a_name(requirement: Requirement) -> bool:
     """Whether it gives a stage, a qualifier or a marker. The registry's own fields give ages more exactly."""
     return any(
-        (isinstance(atom, Within) and atom.measure.aspect is Aspect.STAGE)
-        or (isinstance(atom, Has) and (atom.qualifiers or atom.relation is Relation.BIOMARKER))
+        (type(atom) is Within and atom.measure.aspect is Aspect.STAGE)
+        or (type(atom) is Has and (atom.qualifiers or atom.relation is Relation.BIOMARKER))
         for atom, _ in literals(requirement.formula)
     )
 

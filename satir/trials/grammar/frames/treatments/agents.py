@@ -1,7 +1,9 @@
 """A frame's agent to the concepts that it means in one trial, with whatever of it stays unread."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.logic.treatments import Detail
 from satir.terminology import Kind
@@ -10,8 +12,7 @@ from satir.trials.grammar.study import Study
 from satir.trials.grammar.word_classes import WORDS
 
 
-@dataclass(frozen=True, slots=True)
-class Resolved:
+class Resolved(Struct, frozen=True):
     words: str
     concepts: tuple[str, ...] = ()  # Any one will do.
     routes: tuple[tuple[str, ...], ...] = ((),)  # Sets of qualifiers, of which any one will do.

@@ -8,7 +8,8 @@ What stands before a group's first agent holds for the rest, and so does the tim
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from satir.language import Mention, Quantity, Time, Timing, days
 from satir.logic.intervals import Window
@@ -65,7 +66,7 @@ def read_clause(terms: Terms) -> Clause | None:
     if (roles.isdisjoint(_TELLING) and not (for_disease or by_action)) or not any(map(_is_treatment, words)):
         return None
     if Role.ALLERGY in roles:  # A contraindication is listed as a formality.
-        words = [word._replace(role=Role.ALLERGY) if word.role is Role.UNFIT else word for word in words]
+        words = [replace(word, role=Role.ALLERGY) if word.role is Role.UNFIT else word for word in words]
     words, recovery, unmet = _less_recovery(words)
     words, half_lives = _less_half_lives(words)
     try:
@@ -82,7 +83,7 @@ def read_clause(terms: Terms) -> Clause | None:
 
 def _is_treatment(word: Word) -> bool:
     """Whether the word names a treatment, and not a test or a scan."""
-    if isinstance(word.lexeme, Mention) and word.lexeme.kind is Kind.PROCEDURE:
+    if type(word.lexeme) is Mention and word.lexeme.kind is Kind.PROCEDURE:
         return any(stem in word.text.lower() for stem in WORDS["therapeutic"])
     if word.text.lower().startswith("antibod"):
         return False
@@ -96,7 +97,7 @@ def _spliced(words: Sequence[Word]) -> list[Word]:
     for word in words:
         inner = words_of(word.inner) if word.role is Role.ASIDE else []
         roles = {each.role for each in inner}
-        dosed = any(isinstance(each.lexeme, Quantity) and "g" in each.lexeme.unit for each in inner)
+        dosed = any(type(each.lexeme) is Quantity and "g" in each.lexeme.unit for each in inner)
         values = roles <= _SPLICED | ({Role.AGENT} if dosed else set())
         spans = any(map(_length, inner))
         if Role.HALF_LIFE in roles or Role.WHICHEVER in roles or (inner and values and not (timed and spans)):
@@ -108,9 +109,7 @@ def _spliced(words: Sequence[Word]) -> list[Word]:
 
 def _length(word: Word) -> float:
     lexeme = word.lexeme
-    length = (
-        lexeme.length if isinstance(lexeme, Time) else days(lexeme) if isinstance(lexeme, Quantity) else None
-    )
+    length = lexeme.length if type(lexeme) is Time else days(lexeme) if type(lexeme) is Quantity else None
     return 0.0 if not length else length.low if length.low > 0 else length.high
 
 
@@ -191,10 +190,10 @@ def _is_washout(run: Sequence[Item]) -> bool:
     time = next((word for word in words if _length(word)), None)
     if time is None or roles & {Role.STABLE, Role.OUTCOME, Role.ALLERGY, Role.CHANGED}:
         return False
-    if isinstance(time.lexeme, Quantity):
+    if type(time.lexeme) is Quantity:
         opens = time is words[0] and Role.FOR not in roles and Role.CURRENT not in roles
         return time.lexeme.interval.low > 0 and (opens or bool(roles & {Role.ENDED, Role.AFTER}))
-    if not isinstance(time.lexeme, Time) or time.lexeme.timing is Timing.WITHIN:
+    if type(time.lexeme) is not Time or time.lexeme.timing is Timing.WITHIN:
         return False
     if time.lexeme.timing is Timing.FOR:
         return any(word.role is Role.ENDED and not word.text.lower().startswith("complet") for word in words)

@@ -1,7 +1,8 @@
 """Treatment frames to formulas. `wanted` tells whether having had the treatment helps the patient in."""
 
-from dataclasses import replace
 from itertools import product
+
+from msgspec.structs import replace
 
 from satir.logic.atoms import Aspect, Has, Measure, Opaque, Relation, Within
 from satir.logic.formulas import Formula, all_of, any_of, literals, negate
@@ -70,11 +71,11 @@ def _group(group: Group, words: str, study: Study, demanded: bool) -> Formula:
 def _bounded(group: Group, parts: list[Formula], study: Study) -> list[Formula]:
     """In a bar on anticancer treatments, one that was not recognised is at least an anticancer treatment."""
     atoms = (atom for part in parts for atom, _ in literals(part))
-    if not any(isinstance(atom, Has) and is_anticancer(atom.concept, study) for atom in atoms):
+    if not any(type(atom) is Has and is_anticancer(atom.concept, study) for atom in atoms):
         return parts
     return [
         all_of(Has(Relation.UNDERGONE, study.named("anticancer therapy"), frame.window or EVER), part)
-        if (frame.window or frame.uses == {Use.PAST}) and isinstance(part, Opaque)
+        if (frame.window or frame.uses == {Use.PAST}) and type(part) is Opaque
         else part
         for frame, part in zip(group.treatments, parts, strict=True)
     ]

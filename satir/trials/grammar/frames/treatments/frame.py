@@ -1,20 +1,22 @@
 """The typed frames that say what a criterion asks about treatment, whichever reader filled them."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+from enum import auto
+
+from msgspec import Struct
 
 from satir.logic.intervals import Interval, Window
 from satir.logic.treatments import Detail
+from satir.symbols import Symbol
 
 
-class Use(Enum):
+class Use(Symbol):
     PAST = auto()
     CURRENT = auto()
     PLANNED = auto()
     ALLERGIC = auto()
 
 
-class General(Enum):
+class General(Symbol):
     """A treatment that has no name."""
 
     THERAPY = auto()  # "Prior therapy": whatever treats the disease under study.
@@ -24,21 +26,20 @@ class General(Enum):
     NONE = auto()  # "Diet alone": no drug for the disease under study.
 
 
-class Counted(Enum):
+class Counted(Symbol):
     LINES = auto()
     DRUGS = auto()
     CYCLES = auto()
 
 
-class Connective(Enum):
+class Connective(Symbol):
     ANY = auto()
     ALL = auto()
     AND = auto()  # The word "and", which in a bar often lists alternatives.
     UNCLEAR = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Agent:
+class Agent(Struct, frozen=True):
     """A drug, class or procedure. With no name and no `general` kind, it is one that was not recognised."""
 
     words: str
@@ -49,8 +50,7 @@ class Agent:
     approximate: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Treatment:
+class Treatment(Struct, frozen=True):
     """One agent, and all that is asked about it. An empty slot asks nothing."""
 
     agent: Agent
@@ -77,8 +77,7 @@ class Treatment:
     way_out: str = ""  # Unread words that may let a patient in.
 
 
-@dataclass(frozen=True, slots=True)
-class Group:
+class Group(Struct, frozen=True):
     """Treatments under one verb. A `washout` denies each in its window, and says that it was given earlier."""
 
     treatments: tuple[Treatment, ...]
@@ -87,8 +86,7 @@ class Group:
     washout: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(Struct, frozen=True):
     words: str
     groups: tuple[Group, ...]
     connective: Connective = Connective.ALL

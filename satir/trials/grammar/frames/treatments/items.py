@@ -1,7 +1,8 @@
 """The words of a treatment clause to the items of its list, each an agent with the words that stand beside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from satir.language import Mention
 from satir.trials.grammar.frames.treatments.frame import Agent, General
@@ -16,8 +17,7 @@ _DESCRIBED = ([Role.UNREAD, Role.AGENT], [Role.QUALIFIER, Role.AGENT])
 _LEADING = frozenset({Role.PAST, Role.CURRENT, Role.OUTCOME, Role.ALLERGY, Role.USE})
 
 
-@dataclass(slots=True)
-class Item:
+class Item(Struct):
     words: list[Word] = field(default_factory=list)
     joint: Role | None = None  # The separator before it.
     examples: list[Word] = field(default_factory=list)  # From "including" on.
@@ -123,7 +123,7 @@ def agent_of(item: Item) -> Agent:
     named = item.having(Role.AGENT)
     # In "botulinum toxin injections" the last word says only how it is given.
     named = [word for word in named if word.text.lower() not in WORDS["giving"]] or named
-    mentions = [word.lexeme for word in named if isinstance(word.lexeme, Mention)]
+    mentions = [word.lexeme for word in named if type(word.lexeme) is Mention]
     adjectives = {word.value for word in item.having(Role.QUALIFIER) if word not in item.of_disease}
     adjectives.update(qualifier for mention in mentions for qualifier in mention.qualifiers)
     unread = item.having(Role.UNREAD)

@@ -60,5 +60,5 @@ def _says_more(word: Word) -> bool:
 
 def _days(word: Word) -> float:
     lexeme = word.lexeme
-    length = lexeme.length if isinstance(lexeme, Time) else isinstance(lexeme, Quantity) and days(lexeme)
+    length = lexeme.length if type(lexeme) is Time else type(lexeme) is Quantity and days(lexeme)
     return 0.0 if not length else length.low if length.low > 0 else length.high

@@ -17,7 +17,7 @@ from satir.trials.grammar.study import Study
 def with_permission(head: Formula, allowed: Terms, text: str, study: Study, demanded: bool) -> Formula | None:
     """None unless the bar is on treatments alone, and the permission names a treatment or the time around surgery."""
     bar = negate(head) if demanded else head
-    atoms = [(atom, barred) for atom, barred in literals(bar) if isinstance(atom, Has)]
+    atoms = [(atom, barred) for atom, barred in literals(bar) if type(atom) is Has]
     if not atoms or not all(barred and atom.relation in TREATED for atom, barred in atoms):
         return None
     words, terminology = words_of(allowed), study.terminology
@@ -28,7 +28,7 @@ def with_permission(head: Formula, allowed: Terms, text: str, study: Study, dema
         return None
 
     def still_barred(atom: Atom, _barred: bool) -> Formula:
-        if not isinstance(atom, Has):
+        if type(atom) is not Has:
             return atom
         if early and atom.window == EVER and is_anticancer(atom.concept, study):
             details = {*atom.qualifiers, Detail.ADVANCED.value} - {Detail.OWN_CANCER}

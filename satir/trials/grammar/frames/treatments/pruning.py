@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from satir.language import Quantity, Time, Timing
 from satir.logic.intervals import Interval
 from satir.trials.grammar.frames.treatments.items import spell_words
@@ -47,7 +49,7 @@ def _less_commitment(words: list[Word]) -> list[Word]:
     timed = _place(words, Role.TIME, Role.NUMBER) < joint
     if timed and only_ahead and any(word.role is Role.AHEAD for word in tail):
         words = words[:joint]
-    return [word._replace(role=Role.PLANNED) if word.role is Role.AHEAD else word for word in words]
+    return [replace(word, role=Role.PLANNED) if word.role is Role.AHEAD else word for word in words]
 
 
 def _less_option(words: list[Word]) -> list[Word]:
@@ -100,7 +102,7 @@ def _less_lead_in(words: list[Word]) -> list[Word]:
     """Read "failed at least one of these drugs: A, B" as "failed A or B"."""
     colon = _place(words, Role.COLON)
     lead, listed = words[:colon], words[colon + 1 :]
-    listed = [word._replace(role=Role.COMMA) if word.text == ";" else word for word in listed]
+    listed = [replace(word, role=Role.COMMA) if word.text == ";" else word for word in listed]
     if not listed or not all(word.role in _LISTED for word in listed):
         return words
     if any(word.value == "description" for word in lead):
@@ -109,13 +111,13 @@ def _less_lead_in(words: list[Word]) -> list[Word]:
     unlisted = (Role.AGENT, Role.UNREAD, Role.DISEASE, Role.ASIDE, Role.EXCEPT, Role.EXAMPLE)
     if not all(map(_is_one_or_more, numbers)) or _place(lead, *unlisted) < colon:
         return words
-    if any(isinstance(word.lexeme, Time) and word.lexeme.timing is not Timing.WITHIN for word in lead):
+    if any(type(word.lexeme) is Time and word.lexeme.timing is not Timing.WITHIN for word in lead):
         return words
     if numbers:
-        listed = [word._replace(role=Role.OR) if word.role is Role.AND else word for word in listed]
+        listed = [replace(word, role=Role.OR) if word.role is Role.AND else word for word in listed]
     return [*(word for word in lead if word.role not in (*_GENERAL, Role.NUMBER)), *listed]
 
 
 def _is_one_or_more(word: Word) -> bool:
     number = word.lexeme
-    return isinstance(number, Quantity) and not number.unit and number.interval == Interval(1)
+    return type(number) is Quantity and not number.unit and number.interval == Interval(1)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Quantity, Time, Timing, days
 from satir.language.lexemes import Form
@@ -52,9 +53,9 @@ def fill(item: Item, washout: bool, denied: bool) -> Treatment:
         if Use.ALLERGIC in uses:
             frame = replace(frame, way_out=item.text)
             continue
-        if isinstance(word.lexeme, Time):
+        if type(word.lexeme) is Time:
             frame = _timed(frame, word, word.lexeme, item, washout or denied)
-        elif isinstance(word.lexeme, Quantity):
+        elif type(word.lexeme) is Quantity:
             frame = _numbered(frame, word.lexeme, item, washout or denied)
     for aside in item.having(Role.ASIDE):
         frame = _with_list(frame, words_of(aside.inner), aside.text)
@@ -122,7 +123,7 @@ def _numbered(frame: Treatment, number: Quantity, item: Item, free: bool) -> Tre
             return replace(frame, steady=Interval(length.low))
         at = next(at for at, word in enumerate(item.words) if word.lexeme is number)
         lasting = at > 0 and item.words[at - 1].role is Role.FOR
-        within = any(isinstance(word.lexeme, Time) for word in item.words[at + 1 :])
+        within = any(type(word.lexeme) is Time for word in item.words[at + 1 :])
         if length.low > 0 and length.high == inf and (within or "chronic" in frame.agent.qualifiers):
             adjectives = tuple(each for each in frame.agent.qualifiers if each != "chronic")
             agent, uses = replace(frame.agent, qualifiers=adjectives), frame.uses or frozenset({Use.CURRENT})

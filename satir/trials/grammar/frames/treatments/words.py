@@ -1,9 +1,11 @@
 """A clause's terms to words that each have a role in a criterion about treatment."""
 
 from collections.abc import Iterator, Sequence
-from enum import StrEnum, auto
+from enum import auto
 from functools import cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from satir.language import Mention, PhraseTable, Quantity, Time
 from satir.language.lexemes import Lexeme, Span
@@ -11,6 +13,7 @@ from satir.language.phrases import cue_words
 from satir.language.tokens import Tokens
 from satir.logic.treatments import LINES
 from satir.resources import table
+from satir.symbols import Symbol
 from satir.terminology import Kind
 from satir.trials.grammar.parse.terms import SILENT, Cue, Term, Terms, spellings
 
@@ -21,7 +24,7 @@ _LONGEST_ANCHOR = 9
 _AFTER_ANCHOR = frozenset({",", ".", ";", ":", "()", "or", "and"})
 
 
-class Role(StrEnum):
+class Role(Symbol):
     """What a word does. Those before `NOT` are rows of pipelines/cues/criteria-treatments.tsv."""
 
     NOUN = auto()  # A treatment in general.
@@ -109,7 +112,7 @@ _BY_CUE = {
 }
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True):
     role: Role
     text: str
     value: str = ""
@@ -152,7 +155,7 @@ def words_of(terms: Terms) -> list[Word]:
         else:
             inside = at > 0 and spans[at - 1][1] is term
             word, stop = Word(Role.FILLER, "") if inside else _by_cue(term), whole
-        if isinstance(time := word.lexeme, Time):
+        if type(time := word.lexeme) is Time:
             word, stop = _anchored(word, time, units, stop)
         found += [word] if word.role is not Role.FILLER else []
         at = stop
@@ -171,7 +174,7 @@ def _spans(term: Term) -> Iterator[Span]:
 
 def _by_cue(term: Term) -> Word:
     lexeme = term.lexeme
-    if term.cue is Cue.HEAD and isinstance(lexeme, Mention):
+    if term.cue is Cue.HEAD and type(lexeme) is Mention:
         if lexeme.kind in (Kind.DRUG, Kind.PROCEDURE):
             return Word(Role.AGENT, term.text, lexeme.concept, lexeme)
         if lexeme.concept == LINES:
@@ -187,7 +190,7 @@ def _by_cue(term: Term) -> Word:
         return Word(_BY_RELATION[term.value], term.text, term.value)
     if (term.cue, term.value) in ((Cue.NOT, "ever"), (Cue.QUALIFIER, "untreated")):
         return Word(Role.NAIVE, term.text)
-    if isinstance(lexeme, Quantity) and lexeme.age:
+    if type(lexeme) is Quantity and lexeme.age:
         return Word(Role.FOREIGN, term.text)
     both = term.cue is Cue.PAST and any(each in term.text.lower() for each in ("curren", "presen", "ongoing"))
     role = Role.FOREIGN if term.value == "but" else _BY_CUE.get(term.cue, Role.FOREIGN)
@@ -199,15 +202,15 @@ def _anchored(word: Word, time: Time, units: Sequence[Span], at: int) -> tuple[W
     if time.link in ("before", "of", "from"):
         stop = max(_anchor_end(units, at), _worded_anchor_end(units, at))
         if stop > at:
-            return word._replace(value=""), stop
+            return replace(word, value=""), stop
     if time.link == "before" and [unit.words[0] for unit in units[at : at + 2]] in (
         ["or", "during"],
         ["and", "during"],
     ):
-        return word._replace(value=""), at
+        return replace(word, value=""), at
     if not time.link and time.words[-1] in _ANCHOR_WORDS:
         at = max(_anchor_end(units, at, started=True), _worded_anchor_end(units, at, started=True))
-    return word._replace(value=time.link), at
+    return replace(word, value=time.link), at
 
 
 def _worded_anchor_end(units: Sequence[Span], first: int, started: bool = False) -> int:
@@ -220,7 +223,7 @@ def _worded_anchor_end(units: Sequence[Span], first: int, started: bool = False)
         stop += 1
     said = {word for unit in units[first:stop] for word in unit.words}
     named = any(
-        isinstance(unit, Mention | Time) and not _ANCHOR_WORDS.issuperset(unit.words)
+        type(unit) in (Mention, Time) and not _ANCHOR_WORDS.issuperset(unit.words)
         for unit in units[first:stop]
     )
     if named or stop - first > _LONGEST_ANCHOR or not said.isdisjoint(_ANCHORS["bygone"]):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from satir.language.phrases import spellings
 from satir.logic.atoms import FEMALE, MALE, Relation
 from satir.resources import table
@@ -60,7 +62,7 @@ def share_allowances(notes: Terms, concept: str, earlier: list[tuple[int, str]],
         if {concept, other} <= _LIVER_ENZYMES and not any(
             n.value == Note.ALLOWANCE for n in done[place].inner
         ):
-            done[place] = done[place]._replace(inner=(*done[place].inner, *allowances))
+            done[place] = replace(done[place], inner=(*done[place].inner, *allowances))
 
 
 def read_allowance(rest: Terms, concept: str) -> Found | None:

@@ -1,6 +1,6 @@
 """Takes out of brackets the names and numbers that a limit needs, and mends a range that brackets interrupt."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from satir.language import Form, Quantity
 from satir.logic.intervals import Interval
@@ -62,7 +62,7 @@ def _close_range(terms: list[Term]) -> None:
     if len(terms) < 5 or terms[-3].cue is not Cue.ASIDE or terms[-2].text.lower() not in ("and", "to", "-"):
         return
     low, high = terms[-4].lexeme, terms[-1].lexeme
-    if not (isinstance(low, Quantity) and isinstance(high, Quantity) and low.form is high.form is Form.VALUE):
+    if not (type(low) is Quantity and type(high) is Quantity and low.form is high.form is Form.VALUE):
         return
     opened = terms[-5].text.lower() in ("between", "from")
     if (
@@ -72,4 +72,4 @@ def _close_range(terms: list[Term]) -> None:
     ):
         whole = replace(low, interval=Interval(low.interval.low, high.interval.high), form=Form.RANGE)
         start = -5 if opened else -4
-        terms[start:] = [merged(terms[start:], Cue.NUMBER)._replace(lexeme=whole)]
+        terms[start:] = [replace(merged(terms[start:], Cue.NUMBER), lexeme=whole)]

@@ -1,5 +1,7 @@
 """Marks the words that only announce limits, such as "Adequate renal function with" or "Blood indexes:"."""
 
+from msgspec.structs import replace
+
 from satir.trials.grammar.measurement_words import (
     has_role,
     measure_of,
@@ -17,7 +19,7 @@ _REACH = 18
 
 
 def silenced(term: Term) -> Term:
-    return term if term.cue in SILENT else term._replace(cue=Cue.FILLER, lexeme=None, value="", inner=())
+    return term if term.cue in SILENT else replace(term, cue=Cue.FILLER, lexeme=None, value="", inner=())
 
 
 def drop_unlinked_label(terms: list[Term], name: int) -> None:
@@ -49,7 +51,7 @@ def mark_labels(terms: list[Term]) -> None:
             start -= 1
         if start == 0 or terms[start - 1].cue in (Cue.PERIOD, Cue.STOP, Cue.COLON, Cue.MUST):
             terms[start:colon] = [
-                each._replace(cue=Cue.ADEQUACY, lexeme=None) if each.cue in (Cue.UNREAD, Cue.HEAD) else each
+                replace(each, cue=Cue.ADEQUACY, lexeme=None) if each.cue in (Cue.UNREAD, Cue.HEAD) else each
                 for each in terms[start:colon]
             ]
 

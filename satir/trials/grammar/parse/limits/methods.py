@@ -1,5 +1,7 @@
 """Reads the words after a limit that say how, when or on what treatment its value is taken."""
 
+from msgspec.structs import replace
+
 from satir.language import Form, Quantity, Time, Timing
 from satir.terminology import Kind
 from satir.trials.grammar.measurement_words import (
@@ -76,7 +78,7 @@ def read_method(rest: Terms, *roles: str) -> Found | None:
     count = 0
     for at, term in enumerate(rest):
         time = term.lexeme
-        timed = isinstance(time, Time) and time.timing is Timing.WITHIN
+        timed = type(time) is Time and time.timing is Timing.WITHIN
         if term.cue in _NO_METHOD or scale_of(term):
             break
         if term.cue is Cue.NUMBER and not _numbers_a_method(rest, at):
@@ -96,7 +98,7 @@ def read_method(rest: Terms, *roles: str) -> Found | None:
         return None
     if following and following.cue in (Cue.HEAD, Cue.UNREAD) and rest[count - 1].cue is not Cue.TIME:
         return None
-    windows = [term._replace(value=Note.WINDOW) for term in rest[:count] if isinstance(term.lexeme, Time)]
+    windows = [replace(term, value=Note.WINDOW) for term in rest[:count] if type(term.lexeme) is Time]
     return windows, count
 
 
@@ -115,7 +117,7 @@ def _names_the_moment(rest: Terms, at: int) -> bool:
         return False
     start = max((i + 1 for i in range(at) if rest[i].cue in SEPARATORS), default=0)
     before = rest[max(at - 6, start) : at]
-    linked = any(isinstance(term.lexeme, Time) and term.lexeme.link for term in before)
+    linked = any(type(term.lexeme) is Time and term.lexeme.link for term in before)
     return linked or bool({"before", "prior"} & set(words_in(before)))
 
 
@@ -149,7 +151,7 @@ def _is_method(rest: Terms, at: int, roles: tuple[str, ...]) -> bool:
 def _numbers_a_method(rest: Terms, at: int) -> bool:
     """Whether a number is part of a name: "Day 1", "version 5", "12-lead", "24-hour urine", "out of 66"."""
     number = rest[at].lexeme
-    if not isinstance(number, Quantity) or number.form is not Form.VALUE:
+    if type(number) is not Quantity or number.form is not Form.VALUE:
         return False
     if not number.unit and {"ecg", "ecgs", "electrocardiograms"} & set(words_in(rest[at + 1 : at + 4])):
         return True

@@ -1,5 +1,7 @@
 """Rewrites the terms before a limit's number, so that the measure's name stands plainly before it."""
 
+from msgspec.structs import replace
+
 from satir.language import Quantity, Time, Timing
 from satir.language.measures import SCORES
 from satir.logic.atoms import AGE
@@ -113,9 +115,9 @@ def _blank(term: Term) -> Term:
 def _is_part_of_a_name(terms: Terms, at: int) -> bool:
     """Whether a plain number comes before the limit itself: "at Day 1 ≥ 9", "by 12-lead ECG > 470"."""
     number = terms[at].lexeme
-    if isinstance(number, Quantity) and number.unit == "item":
+    if type(number) is Quantity and number.unit == "item":
         return True
-    plain = isinstance(number, Quantity) and number.interval.low == number.interval.high
+    plain = type(number) is Quantity and number.interval.low == number.interval.high
     return plain and bool(
         {*words_in(terms[at - 1 : at])} & {"day", "visit", "mod", "version"}
         or {*words_in(terms[at + 1 : at + 3])[:1]} & {"lead", "urine", "score", "total"}
@@ -135,7 +137,7 @@ def _only_describes(term: Term, concept: str | None, methodical: bool) -> bool:
             and not having(term.inner, Cue.GUARD, Cue.EXCEPT)
             and not (mentions_role(term.inner, "shifting") and not mentions_role(term.inner, "method"))
         )
-    if isinstance(term.lexeme, Time):
+    if type(term.lexeme) is Time:
         return term.lexeme.timing is Timing.WITHIN
     if term.cue in SEPARATORS:
         return methodical
@@ -151,7 +153,7 @@ def _follows_number(terms: list[Term], name: int) -> bool:
         if term.cue is Cue.NUMBER and not _is_part_of_a_name(terms, at):
             number = term.lexeme
             earlier = any(map(measure_of, terms[max(at - 4, 0) : at])) or having(terms[at:name], Cue.PERIOD)
-            if earlier or terms[name].cue is Cue.AGE or not isinstance(number, Quantity):
+            if earlier or terms[name].cue is Cue.AGE or type(number) is not Quantity:
                 return False
             if not fits(term, measure_of(terms[name]) or ""):
                 return False
@@ -159,9 +161,9 @@ def _follows_number(terms: list[Term], name: int) -> bool:
             if number.unit not in ("", "point", "%", "mm", "cm") or not linked:
                 return False
             # The name takes the number's place in the text, so that the terms stay in order.
-            moved = terms[name]._replace(start=term.start, end=term.start + 1)
+            moved = replace(terms[name], start=term.start, end=term.start + 1)
             if at and words_in(terms[at - 1 : at]) in (["involving"], ["covering"], ["affecting"]):
-                terms[at - 1] = terms[at - 1]._replace(cue=Cue.WITH, value="")
+                terms[at - 1] = replace(terms[at - 1], cue=Cue.WITH, value="")
             terms[at : name + 1] = [moved, term, *map(silenced, terms[at + 1 : name])]
             return True
         if term.cue in SEPARATORS or not (term.cue in SILENT or has_role(term, "method")):

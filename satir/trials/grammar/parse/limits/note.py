@@ -2,6 +2,8 @@
 
 from enum import StrEnum, auto
 
+from msgspec.structs import replace
+
 from satir.trials.grammar.measurement_words import (
     fits,
 )
@@ -29,7 +31,7 @@ Found = tuple[list[Term], int]  # Notes, and how many terms they stand for.
 
 def as_note(kind: Note, terms: Terms, number: Term | None = None) -> Term:
     words = spell(terms).strip("()[] ")
-    return merged(terms, value=kind)._replace(text=words, lexeme=number and number.lexeme, inner=tuple(terms))
+    return replace(merged(terms, value=kind), text=words, lexeme=number and number.lexeme, inner=tuple(terms))
 
 
 def fitting(terms: Terms, concept: str) -> list[Term]:

@@ -8,6 +8,8 @@ Each note becomes one of the number's `inner` terms, whose value is a `Note`. A 
 
 from math import inf
 
+from msgspec.structs import replace
+
 from satir.language import Form, Grade, Quantity
 from satir.language.quantities import GRADE
 from satir.language.units import is_time
@@ -39,7 +41,7 @@ _LONGEST_NOTE = 45
 
 def attach_limit_notes(terms: Terms) -> list[Term]:
     """The same terms, with each limit's notes folded into it."""
-    if not any(term.cue in (Cue.NUMBER, Cue.ASIDE) or isinstance(term.lexeme, Grade) for term in terms):
+    if not any(term.cue in (Cue.NUMBER, Cue.ASIDE) or type(term.lexeme) is Grade for term in terms):
         return list(terms)
     terms = tidy_names(terms)
     done: list[Term] = []
@@ -48,7 +50,7 @@ def attach_limit_notes(terms: Terms) -> list[Term]:
     while at < len(terms):
         term, at = terms[at], at + 1
         if term.cue is Cue.ASIDE:
-            term = term._replace(inner=tuple(attach_limit_notes(term.inner)))
+            term = replace(term, inner=tuple(attach_limit_notes(term.inner)))
         elif term.cue is Cue.HEAD or term.cue is Cue.AGE:
             concept = measure_of(term) or scale_of(term)
         elif term.cue is Cue.PERIOD:
@@ -57,7 +59,7 @@ def attach_limit_notes(terms: Terms) -> list[Term]:
             notes, count = _notes(terms, at, term, own)
             share_allowances(notes, own, limits[-4:], done)
             whole = merged([term, *terms[at : at + count]])
-            term, at = term._replace(end=whole.end, text=whole.text, inner=(*term.inner, *notes)), at + count
+            term, at = replace(term, end=whole.end, text=whole.text, inner=(*term.inner, *notes)), at + count
             limits.append((len(done), own))
         done.append(term)
         if own and own != AGE and _runs_on(terms[at : at + 4]):
@@ -73,7 +75,7 @@ def _runs_on(rest: Terms) -> bool:
 def _limited(term: Term, concept: str | None) -> str | None:
     """What the term sets a limit on."""
     number = term.lexeme
-    if term.cue is not Cue.NUMBER or not isinstance(number, Quantity):
+    if term.cue is not Cue.NUMBER or type(number) is not Quantity:
         return scale_of(term)
     if number.age or (concept is None and number.unit == "year" and number.interval.low in (18, 19, 20, 21)):
         return AGE
@@ -133,7 +135,7 @@ def _bracketed(aside: Term, limit: Term, concept: str) -> Found | None:
 def _restated(rest: Terms, limit: Term, concept: str) -> Found | None:
     at = next((at for at, term in enumerate(rest) if term.cue not in (Cue.OR, Cue.SLASH, Cue.FILLER)), 0)
     ours, theirs = limit.lexeme, rest[at].lexeme
-    if not (isinstance(ours, Quantity) and isinstance(theirs, Quantity)) or theirs.unit in ("", ours.unit):
+    if not (type(ours) is Quantity and type(theirs) is Quantity) or theirs.unit in ("", ours.unit):
         return None
     relative = {ours.unit, theirs.unit} & {"ULN", "LLN"}
     opposed = theirs.form is not Form.VALUE and (ours.interval.high == inf) != (theirs.interval.high == inf)

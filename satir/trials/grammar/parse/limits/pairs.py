@@ -1,7 +1,8 @@
 """Settles how two limits side by side are joined: as both, as either, or as one with a fallback."""
 
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from satir.language import Grade, Quantity
 from satir.logic.atoms import AGE
@@ -25,18 +26,18 @@ PERFORMANCE = ("SATIR:karnofsky", "SATIR:lansky")
 def join_pair(terms: list[Term], name: int) -> None:
     """Both of "AST/ALT" must be under a limit, and either of "AST, ALT" may be over one."""
     following = terms[name + 1 : name + 9]
-    numbers = [term.lexeme for term in following if isinstance(term.lexeme, Quantity)]
+    numbers = [term.lexeme for term in following if type(term.lexeme) is Quantity]
     if not numbers or not any(map(measure_of, following[1:3])):
         return
     if following[0].cue is Cue.OR and numbers[0].interval.low == -inf:
         # In "bilirubin < 2, AST or ALT < 3 x ULN" the "or" is within the pair, and does not end a list.
         for at in range(max(name - 2, 1), name):
             if terms[at].cue is Cue.COMMA and terms[at - 1].cue in (Cue.NUMBER, Cue.ASIDE):
-                terms[at] = terms[at]._replace(cue=Cue.AND)
+                terms[at] = replace(terms[at], cue=Cue.AND)
     elif following[0].cue is Cue.SLASH and numbers[0].interval.low == -inf:
-        terms[name + 1] = following[0]._replace(cue=Cue.AND)
+        terms[name + 1] = replace(following[0], cue=Cue.AND)
     elif following[0].cue is Cue.COMMA and numbers[0].interval.high == inf and not having(following, Cue.AND):
-        terms[name + 1] = following[0]._replace(cue=Cue.OR)
+        terms[name + 1] = replace(following[0], cue=Cue.OR)
 
 
 def share_rank(terms: list[Term], name: int, concept: str) -> None:
@@ -44,8 +45,8 @@ def share_rank(terms: list[Term], name: int, concept: str) -> None:
     spoken = [at for at in range(name + 1, min(name + 6, len(terms))) if terms[at].cue is not Cue.FILLER][:2]
     if len(spoken) == 2 and terms[spoken[0]].cue in (Cue.OR, Cue.SLASH):
         grade = terms[spoken[1]].lexeme
-        if isinstance(grade, Grade) and grade.concept in PERFORMANCE:
-            terms[name] = terms[name]._replace(lexeme=replace(grade, concept=concept))
+        if type(grade) is Grade and grade.concept in PERFORMANCE:
+            terms[name] = replace(terms[name], lexeme=replace(grade, concept=concept))
 
 
 def drop_complement(terms: list[Term], start: int, limited: list[str]) -> None:
@@ -70,7 +71,7 @@ def drop_complement(terms: list[Term], start: int, limited: list[str]) -> None:
         other = next((measure_of(term) for term in clause[stop : stop + 4] if measure_of(term)), None)
         if other is None or other == limited[-1]:
             return
-        terms[before] = terms[before]._replace(cue=Cue.OR)
+        terms[before] = replace(terms[before], cue=Cue.OR)
         stop += bool(having(clause[stop : stop + 1], Cue.COMMA))
     elif (
         len(limited) < 2
@@ -79,5 +80,5 @@ def drop_complement(terms: list[Term], start: int, limited: list[str]) -> None:
     ):
         return
     terms[start : start + stop + 1] = [
-        term._replace(cue=Cue.FILLER, lexeme=None, value="") for term in terms[start : start + stop + 1]
+        replace(term, cue=Cue.FILLER, lexeme=None, value="") for term in terms[start : start + stop + 1]
     ]

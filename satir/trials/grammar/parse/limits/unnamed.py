@@ -6,6 +6,8 @@ and "grade II or III by Kellgren-Lawrence" that scale.
 
 import re
 
+from msgspec.structs import replace
+
 from satir.language import BLOOD_PRESSURE, DIASTOLIC, SYSTOLIC, Form, Grade, Mention, Quantity, pressures
 from satir.language.measures import PAIN_SCORE, measurement
 from satir.language.phrases import spellings
@@ -39,11 +41,11 @@ def name_numbers(given: Terms) -> list[Term]:
     at = 0
     while at < len(terms):
         lexeme = terms[at].lexeme
-        if isinstance(lexeme, Quantity) and lexeme.unit == UPPER_NORMAL:
+        if type(lexeme) is Quantity and lexeme.unit == UPPER_NORMAL:
             _name_liver_tests(terms, at)
         elif pressure := _PRESSURES.get(terms[at].text.lower()):
             _lead_pressure(terms, at, pressure)
-        elif isinstance(lexeme, Mention) and terms[at].cue is Cue.HEAD:
+        elif type(lexeme) is Mention and terms[at].cue is Cue.HEAD:
             if lexeme.concept in LETTERS:
                 _claim_rank(terms, at, lexeme.concept)
             elif lexeme.concept == PAIN_SCORE:
@@ -72,11 +74,7 @@ def _bound_finding(terms: list[Term], name: int, finding: Mention) -> None:
         return
     following = terms[at].inner if terms[at].cue is Cue.ASIDE else terms[at : at + 3]
     number = following[0].lexeme
-    if (
-        not isinstance(number, Quantity)
-        or number.form is not Form.BOUND
-        or any(map(measure_of, following[:2]))
-    ):
+    if type(number) is not Quantity or number.form is not Form.BOUND or any(map(measure_of, following[:2])):
         return
     if terms[at].cue is Cue.ASIDE and len(following) > 1:
         return
@@ -113,7 +111,7 @@ def _rate_pain(terms: list[Term], name: int, finding: Mention) -> None:
     """Put the pain score before the number of "knee pain ≥ 4/10" and "pain of 40 mm or more on a VAS"."""
     at = _next_spoken(terms, name) if finding.words[-1] == "pain" else None
     number = terms[at].lexeme if at is not None else None
-    if at is None or not isinstance(number, Quantity) or not fits(terms[at], PAIN_SCORE):
+    if at is None or type(number) is not Quantity or not fits(terms[at], PAIN_SCORE):
         return
     scaled = any(measure_of(term) == PAIN_SCORE for term in terms[at : at + _REACH])
     if not (scaled or number.second in _PAIN_LENGTHS or (number.second and number.second.low == 10)):
@@ -141,7 +139,7 @@ def _drop_pain_range(terms: list[Term], name: int) -> None:
 def _is_range(terms: Terms, at: int) -> bool:
     number = terms[at].lexeme
     described = words_in(terms[max(at - 1, 0) : at]) in (["a"], ["an"], ["the"], ["on"])
-    return described and isinstance(number, Quantity) and number.interval in (*_PAIN_RANGES, *_PAIN_LENGTHS)
+    return described and type(number) is Quantity and number.interval in (*_PAIN_RANGES, *_PAIN_LENGTHS)
 
 
 def _lead_pressure(terms: list[Term], name: int, concept: str) -> None:
@@ -151,7 +149,7 @@ def _lead_pressure(terms: list[Term], name: int, concept: str) -> None:
     if any(measure_of(term) in _PRESSURES.values() for term in terms[max(name - 2, 0) : name - 1]):
         return
     start = terms[name - 1].start
-    moved = _as_measure(terms[name]._replace(start=start, end=start + 1), concept)
+    moved = _as_measure(replace(terms[name], start=start, end=start + 1), concept)
     terms[name - 1 : name + 1] = [moved, terms[name - 1]]
     for at in range(name - 2, max(name - _REACH // 2, 0) - 1, -1):
         if measure_of(terms[at]) == BLOOD_PRESSURE:
@@ -172,7 +170,7 @@ def _claim_rank(terms: list[Term], name: int, concept: str) -> None:
             return
         if (ranks := _ranks(terms[at])) and lexeme and known.plausible.overlaps(ranks):
             grade = Grade(lexeme.start, lexeme.end, lexeme.text, lexeme.words, concept, Aspect.VALUE, ranks)
-            terms[at] = terms[at]._replace(cue=Cue.HEAD, lexeme=grade)
+            terms[at] = replace(terms[at], cue=Cue.HEAD, lexeme=grade)
             first, stop = name, name + 1
             while first > at + 1 and (
                 terms[first - 1].cue in (*SILENT, Cue.METHOD, Cue.DEFINED)
@@ -187,9 +185,9 @@ def _claim_rank(terms: list[Term], name: int, concept: str) -> None:
 
 def _ranks(term: Term) -> Interval | None:
     lexeme = term.lexeme
-    if isinstance(lexeme, Quantity):
+    if type(lexeme) is Quantity:
         return lexeme.interval if lexeme.unit == GRADE else None
-    if not (isinstance(lexeme, Grade) and lexeme.aspect is Aspect.STAGE and lexeme.exact):
+    if not (type(lexeme) is Grade and lexeme.aspect is Aspect.STAGE and lexeme.exact):
         return None
     stages = lexeme.interval.scaled(0.1)
     return Interval(round(stages.low, 1), round(stages.high, 1) - 1)
