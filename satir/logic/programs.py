@@ -59,13 +59,11 @@ def name_uses(used: Iterable[list[tuple[Variable, bool]]]) -> dict[Variable, str
 
 def definition(formula: Formula, requirement: int, names: dict[Variable, str]) -> str:
     """Define one more requirement, declaring its new variables and adding them to `names`."""
-    known = len(names)
+    declarations = ""
     for variable, _ in uses(formula, requirement):
-        names.setdefault(variable, f"v{len(names)}")
-    declarations = "".join(
-        f"(declare-const {name} {'Real' if type(variable) is Measure else 'Bool'})\n"
-        for variable, name in list(names.items())[known:]
-    )
+        if variable not in names:
+            name = names[variable] = f"v{len(names)}"
+            declarations += f"(declare-const {name} {'Real' if type(variable) is Measure else 'Bool'})\n"
     return f"{declarations}(define-fun {holds(requirement)} () Bool {term(formula, requirement, names)})\n"
 
 

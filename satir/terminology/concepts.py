@@ -1,6 +1,7 @@
 """The kinds, traits and links of concepts, and a dictionary match."""
 
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -18,7 +19,7 @@ class Kind(StrEnum):
     ORGANISM = "organism"
     ANATOMY = "anatomy"
 
-    @property
+    @cached_property
     def family(self) -> "Kind":
         """Sources disagree on what is a condition and what a finding, so names treat the two as one."""
         return Kind.CONDITION if self is Kind.FINDING else self

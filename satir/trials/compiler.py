@@ -7,6 +7,7 @@ other are made opaque, and rule out no one. The compiler trusts the reader for w
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import StrEnum
 from itertools import product
 
@@ -137,18 +138,13 @@ def _settle(requirements: list[Requirement], terminology: Terminology) -> list[R
 
 
 def _grow(requirements: Sequence[Requirement], terminology: Terminology) -> tuple[list[int], str] | None:
-    """Add one requirement at a time. At the first that cannot stay, give those to blame, and why."""
-    z3 = solver()
-    names: dict[Variable, str] = {}
-    seen: dict[bool, list[Has]] = {True: [], False: []}
+    """If they cannot all hold, add one at a time. At the first that cannot stay, give those to blame, and why."""
+    z3, scripts = solver(), list(_scripts(requirements, terminology))
+    with suppress(RejectedError):
+        if z3.check("".join(scripts)) is Outcome.SAT:
+            return None
     with z3.growing():
-        for number, requirement in enumerate(requirements):
-            script = programs.definition(requirement.formula, number, names)
-            for atom, positive in literals(requirement.formula):
-                if type(atom) is Has and not atom.approximate and atom not in seen[positive]:
-                    script += "".join(_axioms(atom, positive, seen, names, terminology))
-                    seen[positive].append(atom)
-            script += programs.named(programs.label(number), programs.holds(number))
+        for number, (requirement, script) in enumerate(zip(requirements, scripts, strict=True)):
             try:
                 outcome = z3.keep(script)
             except RejectedError:
@@ -159,6 +155,19 @@ def _grow(requirements: Sequence[Requirement], terminology: Terminology) -> tupl
             if outcome is Outcome.UNKNOWN and formality(requirement) is not Formality.OPAQUE:
                 return [number], _REJECTED
     return None
+
+
+def _scripts(requirements: Sequence[Requirement], terminology: Terminology) -> Iterator[str]:
+    """Each requirement's definition and assertion, with what the terminology says of its atoms and earlier ones."""
+    names: dict[Variable, str] = {}
+    seen: dict[bool, list[Has]] = {True: [], False: []}
+    for number, requirement in enumerate(requirements):
+        script = programs.definition(requirement.formula, number, names)
+        for atom, positive in literals(requirement.formula):
+            if type(atom) is Has and not atom.approximate and atom not in seen[positive]:
+                script += "".join(_axioms(atom, positive, seen, names, terminology))
+                seen[positive].append(atom)
+        yield script + programs.named(programs.label(number), programs.holds(number))
 
 
 def _axioms(
@@ -185,6 +194,10 @@ def falls_under(narrow: Has, broad: Has, terminology: Terminology) -> bool:
 
 def _entails(narrow: Has, broad: Has, terminology: Terminology) -> bool:
     above = terminology.ancestors(narrow.concept)
-    return falls_under(narrow, broad, terminology) and not any(
-        spared in above or narrow.concept in terminology.ancestors(spared) for spared in broad.besides
+    return (
+        broad.concept in above
+        and falls_under(narrow, broad, terminology)
+        and not any(
+            spared in above or narrow.concept in terminology.ancestors(spared) for spared in broad.besides
+        )
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import inf
 
 from satir.language import Scanner
@@ -12,7 +12,7 @@ from satir.terminology import Terminology
 from satir.trials.trial import AgeLimit
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Study:
     terminology: Terminology
     diseases: tuple[str, ...] = ()  # Those under study.
@@ -24,14 +24,14 @@ class Study:
         False  # The sentence being read names "another" disease, which "disease" may then mean.
     )
 
-    @property
+    @cached_property
     def disease(self) -> str | None:
         """What "the disease" means: the one under study of which all the others are kinds."""
         ancestors = self.terminology.ancestors
         candidates = (d for d in self.diseases if all(d in ancestors(other) for other in self.diseases))
         return None if self.prevents or self.other_named else next(candidates, None)
 
-    @property
+    @cached_property
     def cancer(self) -> str | None:
         """The concept of cancer, if that is all that the trial studies."""
         cancer, ancestors = self.named("cancer"), self.terminology.ancestors
@@ -53,7 +53,7 @@ class Study:
         )
 
     def named(self, name: str) -> str:
-        return _named(self.terminology, name)
+        return self.terminology.named(name)
 
     def therapies(self, disease: str, column: str = "therapies") -> tuple[str, ...]:
         """What counts as treatment for the disease, or is in another column of criteria-therapies.tsv."""
@@ -64,11 +64,6 @@ class Study:
 
 def years(limit: AgeLimit | None, default: float) -> float:
     return default if limit is None else limit.amount * DAYS[limit.unit] / DAYS["year"]
-
-
-@lru_cache(1 << 10)
-def _named(terminology: Terminology, name: str) -> str:
-    return terminology.named(name)
 
 
 @lru_cache(4)

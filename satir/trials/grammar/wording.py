@@ -1,12 +1,14 @@
 """Reads from a criterion's text the few signs that the cohort passes need, so that they never search text."""
 
 import re
-from enum import Flag, auto
+from enum import auto
 
 from msgspec import Struct
 
+from satir.language.phrases import longest_of
 from satir.logic.atoms import Opaque
 from satir.logic.formulas import literals
+from satir.symbols import Symbol
 from satir.trials.grammar.layout.items import Item
 from satir.trials.grammar.study import Study
 from satir.trials.grammar.word_classes import WORDS
@@ -20,12 +22,15 @@ _CONTROLS = re.compile(
 _GROUP = re.compile(
     r"(?:for )?(?:patients|subjects|participants) with(?:out)? (?!.*follow)[^:]{3,80}:$", re.I
 )
-_DENIAL = re.compile(r"\b(?:no|none|not|cannot|without|free of|absence of|excluded|ineligible)\b", re.I)
+_DENIAL = re.compile(r"\b(?:no|none|not|cannot|without|free of|absence of|excluded|ineligible)\b")
 _REFERS_BACK = re.compile(r"(?:these|this|they|such|examples?)\b[^.:]{0,40}\b(?:includ|are\b)", re.I)
-_WEEKS_OF_GESTATION = re.compile(r"\b(?:2[2-9]|3\d|4[0-4]) ?w(?:ee)?ks?\b", re.I)
+_WEEKS_OF_GESTATION = re.compile(r"(?:2[2-9]|3\d|4[0-4])(?<!\w..) ?w(?:ee)?ks?\b", re.I)
+_FERTILITY, _PARTLY_HEALTHY = (
+    re.compile(longest_of(WORDS[role])) for role in ("fertility", "partly_healthy")
+)
 
 
-class Sign(Flag):
+class Sign(Symbol):
     """Something that a criterion's words show, and its formula does not."""
 
     MEN = auto()  # It names them, even in "men or women".
@@ -40,7 +45,7 @@ class Sign(Flag):
 
 
 class Wording(Struct, frozen=True):
-    signs: Sign
+    signs: frozenset[Sign]
     group: (
         str  # The lead-in over its list, if that names a group: "Patients with asthma:". Only ever compared.
     )
@@ -59,17 +64,17 @@ def read_wording(requirement: Requirement, item: Item, study: Study) -> Wording:
     shown = {
         Sign.MEN: words & WORDS["men"],
         Sign.WOMEN: words & WORDS["women"],
-        Sign.FERTILITY: any(stem in each for each, _ in unread for stem in WORDS["fertility"]),
+        Sign.FERTILITY: any(_FERTILITY.search(each) for each, _ in unread),
         Sign.GESTATION: _WEEKS_OF_GESTATION.search(text),
         Sign.CONTROLS: _CONTROLS.match(text),
-        Sign.PARTLY_HEALTHY: any(word in lower for word in WORDS["partly_healthy"]),
+        Sign.PARTLY_HEALTHY: _PARTLY_HEALTHY.search(lower),
         Sign.MUST: " must " in text,
-        Sign.DENIAL: _DENIAL.search(text),
+        Sign.DENIAL: _DENIAL.search(lower),
         Sign.REFERS_BACK: _REFERS_BACK.match(text),
     }
     asked = " ".join(each for each, helps in unread if helps)
     return Wording(
-        Sign(sum(sign.value for sign, found in shown.items() if found)),
+        frozenset([sign for sign, found in shown.items() if found]),
         item.text if _GROUP.match(item.text) else "",
         tuple(disease for disease in study.diseases if study.terminology.label(disease).lower() in asked),
     )

@@ -13,6 +13,7 @@ from satir.trials.grammar.study import Study
 
 _NAME = r"(?:[A-Z][\w'’.]*+|(?:19|20)\d\d|\d(?:st|nd|rd|th)|\([\w\s,./-]{2,24}\))"
 _JOINT = r"(?:[\s,/&-]++(?:(?:of|and|for|on|the|s)\s){0,2}|(?=\())"
+CITING = frozenset({"criteria", "guideline", "guidelines", "classification", "definition"})
 _CITATION = re.compile(
     r"(?i:according to|in accordance with|(?:as )?per|(?:as )?(?:defined|described|outlined) (?:in|by)|by|based on"
     r"|on the basis of|using)\s(?i:the\s)?(?i:(?:revised|modified|current|updated)\s)?"

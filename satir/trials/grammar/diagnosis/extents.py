@@ -23,6 +23,7 @@ _UNFIT = frozenset(
 )
 _DENIALS = frozenset({"not", "cannot", "unsuitable", "ineligible", "unamenable"})
 _ADJECTIVES = ("metastatic", "progressive")  # With "disease", each is a name in the dictionary.
+_OPENERS = _DENIALS.union(_ADJECTIVES, ROLES["where"], *map(str.split, ROLES["relapse"]))
 _SPREAD = ("metastatic",)
 _CLOSING = ("incurable", "unresectable")
 _MOST_ALTERNATIVES = 12
@@ -49,6 +50,10 @@ def mark_extents(terms: Terms, study: Study) -> list[Term]:
     found: list[Term] = []
     at = 0
     while at < len(terms):
+        if terms[at].cue is not Cue.QUALIFIER and type(terms[at].lexeme) is not Grade:
+            found.append(terms[at])
+            at += 1
+            continue
         end = _list_end(terms, at)
         members = terms[at:end]
         if members and _follows_its_disease(found, terms[end : end + _REACH]):
@@ -179,6 +184,8 @@ def _spelled_out(terms: Terms, study: Study) -> list[Term]:
         term, end = terms[at], at + 1
         if term.cue is Cue.ASIDE:
             found.append(replace(term, inner=tuple(_spelled_out(term.inner, study))))
+        elif not _may_open_one(term):
+            found.append(term)
         elif beyond := _beyond_cure(terms, at):
             end, name = beyond
             found.append(merged(terms[at:end], Cue.QUALIFIER, name))
@@ -202,6 +209,11 @@ def _spelled_out(terms: Terms, study: Study) -> list[Term]:
             found.append(term)
         at = end
     return found
+
+
+def _may_open_one(term: Term) -> bool:
+    spread = type(term.lexeme) is Mention and term.lexeme.qualifiers == _SPREAD
+    return spread or not _OPENERS.isdisjoint(words_of(term))
 
 
 def _continues_a_list(before: Terms) -> bool:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 
 from satir.language import Biomarker, Form, Quantity
 from satir.terminology import Kind
-from satir.trials.grammar.diagnosis.citations import citation_end, confirmation_end
+from satir.trials.grammar.diagnosis.citations import CITING, citation_end, confirmation_end
 from satir.trials.grammar.diagnosis.words import ROLES, is_disease, is_stage, says, words_of
 from satir.trials.grammar.parse.coordination import kind_of
 from satir.trials.grammar.parse.terms import SEPARATORS, SILENT, Cue, Term, Terms, merged
@@ -20,6 +20,9 @@ VOCABULARY = frozenset[str]().union(
     *(ROLES[role] for role in ("standard", "authority", "versioned", "means", "shown", "opener", "glue"))
 )
 _TITLES = re.compile(r"\b(?:" + "|".join(sorted(ROLES["title"], key=len, reverse=True)) + r")\b", re.I)
+_TITLE_OPENERS = frozenset(re.split(r"\W", title.lower())[0] for title in ROLES["title"])
+# Every formality has a title or one of these.
+_KEYS = CITING.union(*(ROLES[role] for role in ("standard", "authority", "means", "shown")))
 _VERSION = re.compile(r"(?:19|20)\d\d|1\.[01]")
 _NUMERAL = re.compile(r"[ivx]+|[\d.]+")
 _ENDS = (Cue.PERIOD, Cue.STOP, Cue.COLON, Cue.LIST, Cue.PERSON, Cue.QUANTIFIER, Cue.QUALIFIER)
@@ -30,7 +33,10 @@ _REACH = 8
 
 
 def mark_formalities(terms: Terms, text: str, study: Study) -> list[Term]:
-    titles = [match.span() for match in _TITLES.finditer(text)]
+    said = {word for term in terms for word in words_of(term)}
+    titles = [match.span() for match in _TITLES.finditer(text)] if said & _TITLE_OPENERS else []
+    if not (titles or said & _KEYS or "WHO" in text):
+        return list(terms)
     line = _Line(terms, titles)
     found: list[Term] = []
     at, named, disease = 0, False, None
@@ -56,6 +62,9 @@ def mark_formalities(terms: Terms, text: str, study: Study) -> list[Term]:
 class _Line:
     def __init__(self, terms: Terms, titles: list[tuple[int, int]]) -> None:
         self._terms, self._titles = terms, titles
+        loosely = [self._fits(terms, at, True) for at in range(len(terms))]
+        strictly = [fits and self._fits(terms, at, False) for at, fits in enumerate(loosely)]
+        self._fitting = {True: loosely, False: strictly}
 
     def after_disease(self, at: int) -> int | None:
         """Where a formality that follows its disease ends."""
@@ -76,7 +85,11 @@ class _Line:
     def before_disease(self, at: int) -> int | None:
         """Where a formality that leads up to its disease ends."""
         terms = self._terms
-        if terms[at].cue in _LOOSE or terms[at].cue in (Cue.PREPOSITION, Cue.ASIDE):
+        if (
+            not self._fitting[True][at]
+            or terms[at].cue in _LOOSE
+            or terms[at].cue in (Cue.PREPOSITION, Cue.ASIDE)
+        ):
             return None
         for proper in (True, False):
             end = self._run(at, proper)
@@ -110,13 +123,13 @@ class _Line:
     def _run(self, at: int, proper: bool) -> int:
         """Where the terms that could be part of a formality end. `proper` admits unknown capitalised names."""
         end, stop = at, min(len(self._terms), at + _LONGEST)
-        while end < stop and self._fits(self._terms, end, proper):
+        while end < stop and self._fitting[proper][end]:
             end += 1
         return end
 
     def _fits(self, terms: Terms, at: int, proper: bool) -> bool:
         term = terms[at]
-        if self._is_titled(term) or term.text == "WHO":
+        if (self._titles and self._is_titled(term)) or term.text == "WHO":
             return True
         if term.cue is Cue.ASIDE:
             cited = len(words_of(term)) == 1 and term.text[1:-1].isdigit()
@@ -135,8 +148,10 @@ class _Line:
             and any(says(each, "standard") for each in terms[at + 1 : at + 2])
         ):
             return proper  # "The 2010 Rheumatoid Arthritis Classification Criteria".
-        before = [word for other in terms[max(at - 2, 0) : at] for word in words_of(other)][-1:]
         own = words_of(term)
+        if own and not (own[0] in VOCABULARY or _NUMERAL.fullmatch(own[0])):
+            return False
+        before = [word for other in terms[max(at - 2, 0) : at] for word in words_of(other)][-1:]
         return all(
             word in VOCABULARY
             or _VERSION.fullmatch(word)

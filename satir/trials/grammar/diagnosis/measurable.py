@@ -11,6 +11,7 @@ from satir.trials.grammar.study import Study
 
 EVALUABLE = "evaluable"  # The value of a name for which disease that cannot be measured will do.
 _NAME = ROLES["measurable"] | ROLES["lesion"] | ROLES["sizing"]
+_KEYS = ROLES["measurable"] | ROLES["irradiated"]
 _DEFINITION = _NAME | VOCABULARY | ROLES["defining"] | ROLES["irradiated"]
 _GROWTH = frozenset({"progression", "progressed", "progressive", "progressing", "growth", "grown"})
 _LARGEST_MM = 20  # Older standards ask for so much. A trial that asks for more means it.
@@ -18,7 +19,7 @@ _LONGEST = 14
 
 
 def mark_measurable(terms: Terms, study: Study) -> list[Term]:
-    if not any(says(term, "measurable") or says(term, "irradiated") for term in terms):
+    if _KEYS.isdisjoint([word for term in terms for word in words_of(term)]):
         return list(terms)
     found: list[Term] = []
     at, named = 0, False

@@ -20,8 +20,12 @@ _CLOSING = (Cue.PERIOD, Cue.STOP)
 
 def mark_restatements(terms: Terms, study: Study) -> list[Term]:
     found: list[Term] = []
-    at = 0
+    at, openings = 0, _phrases()[1]
     while at < len(terms):
+        if terms[at].cue is not Cue.COMMA and words_of(terms[at]) not in openings:
+            found.append(terms[at])
+            at += 1
+            continue
         end, rows = _phrase(terms, at)
         row = next((each for each in rows if _applies(each["where"], terms[:at], terms[end:], study)), None)
         if row:

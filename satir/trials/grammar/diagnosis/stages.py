@@ -42,7 +42,7 @@ def mark_stage_lists(terms: Terms) -> list[Term]:
     """Let a list go on past a remark on one of its stages: "stage IIIB (with pleural effusion), IV"."""
     found = list(terms)
     for at, term in enumerate(found):
-        if not is_stage(term) or type(term.lexeme) is not Grade:
+        if type(term.lexeme) is not Grade or not is_stage(term):
             continue
         gap = _remark_end(found, at + 1)
         after = next((i for i in range(gap, min(gap + 3, len(found))) if not _parts(found[i])), gap)

@@ -15,10 +15,12 @@ _REACH = 14
 
 def mark_subtypes(terms: Terms, study: Study) -> list[Term]:
     known = [subtype for disease in study.diseases for subtype in subtypes_of(disease, study.terminology)]
+    if not known:
+        return list(terms)
     found: list[Term] = []
     at = 0
     while at < len(terms):
-        end, name = (_read(terms, at, known) if known else None) or (at + 1, "")
+        end, name = _read(terms, at, known) or (at + 1, "")
         if name and _is_of_the_disease(terms[end : end + _REACH], study):
             found.append(merged(terms[at:end], Cue.QUALIFIER, name))
         else:

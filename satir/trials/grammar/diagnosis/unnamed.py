@@ -19,6 +19,6 @@ def name_unnamed(terms: Terms, study: Study) -> list[Term]:
     if not (dated and study.disease and having(terms, Cue.TIME, Cue.NUMBER)):
         return list(terms)
     start = terms[0].start
-    mention = Mention(start, start, "the disease", (), study.disease, Kind.CONDITION)
+    mention = Mention(start, start, "the disease", ("the", "disease"), study.disease, Kind.CONDITION)
     kept = (term if term.cue in _DATING else replace(term, cue=Cue.FILLER) for term in terms)
     return [Term(Cue.HEAD, start, start, mention.text, lexeme=mention), *kept]

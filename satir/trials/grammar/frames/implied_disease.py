@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from satir.language import Mention
 from satir.language.qualifiers import SLOTS, Slot
 from satir.language.subtypes import NON, subtypes_of
+from satir.language.tokens import words_in
 from satir.terminology import Kind
 from satir.trials.grammar.diagnosis.extents import is_extent
 from satir.trials.grammar.diagnosis.stages import CATEGORIES
@@ -44,7 +45,9 @@ def implied_disease(phrase: PhraseTerms, study: Study, demanded: bool) -> tuple[
         return None
     term = nouns[0] if nouns and nouns[0].cue is not Cue.DURATION else None
     term = term or replace([*alone, *nouns][0], lexeme=None, text="the disease")
-    return term, Mention(term.start, term.end, term.text, (), concept, Kind.CONDITION)
+    return term, Mention(
+        term.start, term.end, term.text, tuple(words_in(term.text)) or ("disease",), concept, Kind.CONDITION
+    )
 
 
 def is_redundant(term: Term, wanted: bool = True) -> bool:

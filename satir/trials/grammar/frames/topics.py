@@ -40,8 +40,9 @@ class TopicBar(Struct, frozen=True):
     words: frozenset[str]
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+@lru_cache(1 << 14)
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.lower()))
 
 
 def topics_named(node: Node) -> list[Topic]:
@@ -145,7 +146,8 @@ def _keys(word: str) -> Iterator[str]:
 
 @lru_cache(1 << 14)
 def _naming(word: str) -> tuple[Topic, ...]:
-    return tuple(topic for topic in _topics().values() if any(key in topic.names for key in _keys(word)))
+    keys = set(_keys(word))
+    return tuple(topic for topic in _topics().values() if not topic.names.keys().isdisjoint(keys))
 
 
 @lru_cache(1 << 14)

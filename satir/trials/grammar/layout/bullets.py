@@ -60,7 +60,9 @@ class Bullet(Struct):
     @property
     def leads(self) -> bool:
         """Whether its words announce a list."""
-        return self.text.endswith(":") or bool(_ANNOUNCES.search(self.text[-80:]))
+        ending = self.text[-80:].lower()
+        pointing = "follow" in ending or "below" in ending
+        return ending.endswith(":") or (pointing and bool(_ANNOUNCES.search(ending)))
 
 
 def paragraphs(criteria: str) -> list[Bullet]:
@@ -204,7 +206,8 @@ def _opened(words: str, indent: float) -> tuple[Bullet, list[str]]:
 
 def _separate(bullet: Bullet) -> Iterator[Bullet]:
     """Split what the registry ran together: headings, enumerations, and the old NCI layout's lines."""
-    for position, text in enumerate(_INLINE_HEADING.split(bullet.text)):
+    parts = _INLINE_HEADING.split(bullet.text) if "clusion" in bullet.text.lower() else [bullet.text]
+    for position, text in enumerate(parts):
         if _RUN_ON.match(text):
             yield from _run_on(text, bullet.indent)
             continue

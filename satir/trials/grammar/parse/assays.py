@@ -38,6 +38,12 @@ _REACH = 5
 
 
 def without_assays(terms: Terms) -> list[Term]:
+    if not any(
+        type(term.lexeme) is Biomarker or _is_triple_negative(term)
+        for term in terms
+        if type(term.lexeme) in (Biomarker, Mention)
+    ):
+        return list(terms)
     kept: list[Term] = []
     named: int | None = None  # Where the sentence's last marker is among the kept terms.
     at = 0

@@ -15,6 +15,7 @@ _ADJECTIVE = re.compile(r"[a-z]+(?:ic|ile|ive|ous|gnant)", re.I)
 _TEST = re.compile(
     r"\b(?:ct|mri?|pet|egd|e[ck]g|eeg|dexa|dxa)\b|scan|imaging|graph|gram|scopy|ultraso|x-ray", re.I
 )
+_OPENERS = frozenset({"on", "by", "acceptable"})
 _BETWEEN_CAUSES = SEPARATORS | {Cue.FILLER, Cue.OTHER, Cue.TREATMENT}
 
 
@@ -24,23 +25,32 @@ def mark_compounds(terms: Terms) -> list[Term]:
     at = 0
     while at < len(terms):
         term, length = terms[at], 1
+        following = terms[at + 1] if at + 1 < len(terms) else term
         if term.inner:
             term = replace(term, inner=tuple(mark_compounds(term.inner)))
-        elif _is_suspended(terms[at : at + _REACH]):
-            term, length = merged(terms[at : at + 2]), 2
-        elif _is_listed_cause(terms[at : at + _REACH]):
-            term = merged([term])
-        elif _is_negative_kind(terms[at : at + _REACH]):
-            term, length = merged(terms[at : at + 3]), 3
-        elif _says_by_which_test(found[-3:], terms[at : at + 4]):
-            term = replace(term, cue=Cue.METHOD)
-        elif _is_acceptable_thing(terms[at : at + 2]):
-            term = replace(term, cue=Cue.ADEQUACY)
-        elif _is_shared_adjective(terms[max(at - 1, 0) : at], terms[at : at + 4]):
-            term = replace(merged([term]), text=f"{term.text} {terms[at + 3].text}")
+        elif following.text == "-" or following.cue in SEPARATORS or term.text.lower() in _OPENERS:
+            term, length = _compound(found[-3:], terms, at)
         found.append(term)
         at += length
     return found
+
+
+def _compound(before: Terms, terms: Terms, at: int) -> tuple[Term, int]:
+    """The term that stands for those from `at`, and how many they are."""
+    term, ahead = terms[at], terms[at : at + _REACH]
+    if _is_suspended(ahead):
+        return merged(ahead[:2]), 2
+    if _is_listed_cause(ahead):
+        return merged([term]), 1
+    if _is_negative_kind(ahead):
+        return merged(ahead[:3]), 3
+    if _says_by_which_test(before, ahead[:4]):
+        return replace(term, cue=Cue.METHOD), 1
+    if _is_acceptable_thing(ahead):
+        return replace(term, cue=Cue.ADEQUACY), 1
+    if _is_shared_adjective(terms[max(at - 1, 0) : at], ahead):
+        return replace(merged([term]), text=f"{term.text} {ahead[3].text}"), 1
+    return term, 1
 
 
 def _is_hyphenated(terms: Terms) -> bool:

@@ -164,6 +164,8 @@ def _is_assayed(term: Term) -> bool:
 
 def is_catch_all(terms: Terms) -> bool:
     """Whether it is like "any condition that in the investigator's opinion would interfere with the study"."""
+    if not says(terms, "discretion"):
+        return False
     at = next((at for at, term in enumerate(terms) if not is_vague([term])), len(terms))
     judging = having(terms[at : at + 1], Cue.BLOCK) and terms[at].value == "shared"
     judging = (
@@ -173,11 +175,7 @@ def is_catch_all(terms: Terms) -> bool:
     unfit = bool(
         re.search(r"\b(?:unsuitable|inappropriate|unfit|not (?:be )?(?:suitable|appropriate))", spelt(terms))
     )
-    if (
-        not (judging or (unfit and says(terms, "judge")))
-        or not (about or unfit)
-        or not says(terms, "discretion")
-    ):
+    if not (judging or (unfit and says(terms, "judge"))) or not (about or unfit):
         return False
     return not any(
         term.cue in (Cue.LIST, Cue.EXAMPLE, Cue.NUMBER) or (is_clinical(term) and not is_vague([term]))

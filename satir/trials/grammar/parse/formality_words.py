@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from satir.language import days
 from satir.language.lexemes import Form, Quantity
+from satir.language.phrases import longest_of
 from satir.trials.grammar.parse.terms import (
     NAMES,
     SEPARATORS,
@@ -30,17 +31,30 @@ def words_of(text: str) -> list[str]:
 
 @cache
 def pattern_of(name: str, stems: bool = False) -> re.Pattern[str]:
-    phrases = "|".join(" ".join(words_of(phrase)) for phrase in sorted(FORMALITIES[name]))
-    return re.compile(phrases if stems else rf"\b(?:{phrases})\b")
+    phrases = longest_of(" ".join(words_of(phrase)) for phrase in FORMALITIES[name])
+    return re.compile(phrases if stems else rf"\b{phrases}\b")
+
+
+@cache
+def _first_words(name: str) -> frozenset[str]:
+    return frozenset(words_of(phrase)[0] for phrase in FORMALITIES[name])
+
+
+@lru_cache(1 << 10)
+def _spelling(text: str) -> tuple[str, frozenset[str]]:
+    """A sentence is asked for one class after another."""
+    words = words_of(text)
+    return " ".join(words), frozenset(words)
 
 
 def spelt(terms: Terms) -> str:
-    return " ".join(words_of(" ".join(term.text for term in terms)))
+    return _spelling(" ".join([term.text for term in terms]))[0]
 
 
 def says(terms: Terms, name: str) -> bool:
     """Whether the terms have a phrase of this class of criteria-formalities.tsv."""
-    return bool(pattern_of(name).search(spelt(terms)))
+    text, words = _spelling(" ".join([term.text for term in terms]))
+    return not words.isdisjoint(_first_words(name)) and bool(pattern_of(name).search(text))
 
 
 def has_stem(term: Term, name: str) -> bool:

@@ -6,17 +6,21 @@ that only informs ("see Section 5"), and an appeal to the investigator, which be
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from satir.language.lexemes import Form, Mention, Quantity
-from satir.trials.grammar.parse.formality_words import OPINION, says, spelt, words_of
+from satir.trials.grammar.parse.formality_words import OPINION, pattern_of, says, spelt, words_of
 from satir.trials.grammar.parse.remarks import is_about_testing
 from satir.trials.grammar.parse.terms import SILENT, Cue, Term, Terms, having, merged, spell
 from satir.trials.grammar.word_classes import FORMALITIES, WORDS
 
 _REACH = 24  # Terms in the longest such phrase.
 _NAMING = SILENT - {Cue.VERB, Cue.PERIOD, Cue.PERSON} | {Cue.UNREAD, Cue.SLASH, Cue.DISEASE, Cue.CURRENT}
+_OPENING_CUES = frozenset({Cue.ASIDE, Cue.PAST, Cue.METHOD})
+_APPEALING = ("in", "per", "at", "as", "according", "based", "by")
+_MANUALS = ("DSM", "ICD")
 _LOOSE_ENDS = frozenset(
     {"the", "a", "an", "or", "and", "/", "-", "in", "into", "on", "at", "by", "to", "as", "of"}
 )
@@ -40,6 +44,10 @@ def mark_idle_phrases(terms: Terms) -> list[Term]:
     at = 0
     while at < len(terms):
         term, length = terms[at], 1
+        if term.cue not in _OPENING_CUES and not _may_open_one(term.text):
+            found.append(term)
+            at += 1
+            continue
         ahead = terms[at : at + _REACH]
         if term.cue is Cue.ASIDE:
             found.append(_bracket(term))
@@ -53,6 +61,14 @@ def mark_idle_phrases(terms: Terms) -> list[Term]:
             found.append(term)
         at += length or 1
     return found
+
+
+@lru_cache(1 << 14)
+def _may_open_one(text: str) -> bool:
+    word = text.lower()
+    listed = word in FORMALITIES["moment_opener"] or word in FORMALITIES["source_opener"]
+    keyed = pattern_of("moment_key").search(" ".join(words_of(text))) is not None
+    return listed or keyed or word.partition(" ")[0] in _APPEALING or text.startswith(_MANUALS)
 
 
 def _bracket(aside: Term) -> Term:
@@ -100,9 +116,7 @@ def _is_made_of(term: Term, *classes: str) -> bool:
 def _appeal(terms: Terms) -> int:
     """The length of "in the investigator's opinion" or "as judged by the treating physician"."""
     opener = terms[0].text.lower().partition(" ")[0]
-    if opener not in ("in", "per", "at", "as", "according", "based", "by") or not _is_made_of(
-        terms[0], "judging", "judge"
-    ):
+    if opener not in _APPEALING or not _is_made_of(terms[0], "judging", "judge"):
         return 0
     length = _run(terms, lambda term: term.text != "." and _is_made_of(term, "judging", "judge"))
     return length if says(terms[:length], "judge") else 0
@@ -132,7 +146,7 @@ def _moment(terms: Terms) -> int:
 
 def _source(terms: Terms) -> int:
     """The length of "according to the 2010 ACR/EULAR criteria" or "by the Cockcroft-Gault formula"."""
-    if manual := _MANUAL.match(spell(terms[:7]) if terms[0].text.startswith(("DSM", "ICD")) else ""):
+    if manual := _MANUAL.match(spell(terms[:7]) if terms[0].text.startswith(_MANUALS) else ""):
         return sum(term.start < terms[0].start + manual.end() for term in terms[:7])
     if terms[0].cue is not Cue.METHOD and terms[0].text.lower() not in FORMALITIES["source_opener"]:
         return 0

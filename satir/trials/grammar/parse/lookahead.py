@@ -46,6 +46,8 @@ def starts_a_treatment(terms: Terms, at: int, own: Terms) -> bool:
 def for_whom(terms: Terms) -> int | None:
     """Where a closing "for premenopausal patients" starts, which says whom the words before it bind."""
     for at, term in enumerate(terms):
+        if term.cue is not Cue.PREPOSITION and term.cue is not Cue.GUARD:
+            continue
         if _opens_a_group(terms, at) and is_substantial(terms[:at]) and not having(terms[:at], Cue.GUARD):
             return at
         if term.cue is Cue.PREPOSITION and term.text.lower() == "for":

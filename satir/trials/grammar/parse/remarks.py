@@ -50,23 +50,26 @@ def only_informs(terms: Terms, opening: bool) -> bool:
         leading = terms[: first(terms, Cue.COMMA, Cue.ASIDE, Cue.AND) or len(terms)]
         named = leading[:2] if says(leading[:OPENING], "notice") else terms
         return says(leading if opening else terms, "notice") and not any(map(is_clinical, named))
-    treated = any(
+    if opening or not says(terms, "procedure"):
+        return False
+    return not any(
         term.cue in (Cue.TREATMENT, Cue.CONCEPT, Cue.DENIED)
         or kind_of(term) is Kind.DRUG
         or re.search("(?i)therap|surg|radiat|transplant", term.text)
         for term in terms
     )
-    return not opening and not treated and says(terms, "procedure")
 
 
 def _only_announces(terms: Terms) -> bool:
     """Whether it is a lead-in with no list of its own: "Those with any of the following will not be eligible"."""
+    if "the following" not in spelt(terms):
+        return False
     named = any(
         is_clinical(term) or term.cue in (Cue.LIST, Cue.COLON, Cue.ASIDE, Cue.TIME, Cue.NUMBER, Cue.ADEQUACY)
         for term in terms
     )
     unread = [term for term in having(terms, Cue.UNREAD) if term.text.lower() not in WORDS["lead_in"]]
-    return not named and len(unread) < 2 and "the following" in spelt(terms)
+    return not named and len(unread) < 2
 
 
 def is_about_testing(terms: Terms) -> bool:

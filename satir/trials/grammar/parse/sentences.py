@@ -14,7 +14,8 @@ from satir.trials.grammar.parse.tree import Stance
 _REASON = re.compile(
     r"(?i), (?:as(?! well)|since|because|given|owing)\b|(?:as|since) (?:the|this|it|they|these)\b"
 )
-_OPENS_LIST = (Cue.COLON, Cue.EXAMPLE, Cue.EXCEPT, Cue.DEFINED, Cue.QUANTIFIER, Cue.IF)
+_OPENS_LIST = frozenset({Cue.COLON, Cue.EXAMPLE, Cue.EXCEPT, Cue.DEFINED, Cue.QUANTIFIER, Cue.IF})
+_STOPS = frozenset({Cue.PERIOD, Cue.STOP})
 _GENERAL = (Cue.CURRENT, Cue.DISEASE, Cue.TREATMENT, Cue.SLASH, Cue.OTHER)
 _STANCE_VERBS = (Cue.MUST, Cue.MUST_NOT, Cue.ALLOWED, Cue.BARRED)
 
@@ -29,9 +30,11 @@ def sentences(terms: Terms) -> list[Terms]:
     """Cut at full stops, and at semicolons that do not part a list. "Or" after either joins the two sides."""
     found: list[list[Term]] = [[]]
     listing = False
+    if _STOPS.isdisjoint([term.cue for term in terms]):
+        return [] if all(term.cue in SILENT for term in terms) else [list(terms)]
     alternatives = any(a.cue is Cue.STOP and b.cue is Cue.OR for a, b in pairwise(terms))
     for at, term in enumerate(terms):
-        following = terms[at + 1].cue if at + 1 < len(terms) else None
+        following = terms[at + 1].cue if term.cue in _STOPS and at + 1 < len(terms) else None
         if term.cue is Cue.PERIOD and following in (Cue.OR, Cue.LIST):
             found[-1].append(replace(term, cue=Cue.STOP if following is Cue.OR else Cue.FILLER))
         elif term.cue is Cue.PERIOD or (term.cue is Cue.STOP and not listing and not alternatives):

@@ -9,7 +9,18 @@ from itertools import product
 from msgspec import Struct
 
 from satir.language import PhraseTable
-from satir.language.lexemes import Biomarker, Grade, Lexeme, Mark, Mention, Qualifier, Quantity, Status, Time
+from satir.language.lexemes import (
+    Biomarker,
+    Grade,
+    Lexeme,
+    Mark,
+    Mention,
+    Qualifier,
+    Quantity,
+    Status,
+    Time,
+    Word,
+)
 from satir.language.sentences import abbreviates
 from satir.resources import table
 from satir.symbols import Symbol
@@ -102,6 +113,7 @@ Terms = Sequence[Term]
 SILENT = frozenset({Cue.FILLER, Cue.PREPOSITION, Cue.PERSON, Cue.VERB, Cue.PERIOD})
 SEPARATORS = frozenset({Cue.AND, Cue.OR, Cue.COMMA, Cue.SLASH})
 NAMES = frozenset({Cue.HEAD, Cue.CONCEPT, Cue.DENIED, Cue.AGE, Cue.AGE_GROUP, Cue.STANDARD})
+_LOOSE = SEPARATORS | {Cue.COLON, Cue.STOP}
 _LEXEME_CUES = {
     Mention: Cue.HEAD,
     Biomarker: Cue.HEAD,
@@ -188,13 +200,17 @@ def _tagged(text: str, lexemes: Sequence[Lexeme]) -> Iterator[Term]:
     at, cues = 0, _cues()
     while at < len(lexemes):
         lexeme = lexemes[at]
-        phrase = cues.at(lexemes, at)
+        phrase = cues.at(lexemes, at) if lexeme.words[0] in cues.openers else None
+        if phrase is None and type(lexeme) is Word:
+            yield Term(Cue.UNREAD, lexeme.start, lexeme.end, lexeme.text, "", lexeme)
+            at += 1
+            continue
         stop = phrase.stop if phrase else at + 1
-        if counted := _quantifier(lexemes, at):
+        if type(lexeme) is Quantity and (counted := _quantifier(lexemes, at)):
             (cue, value), stop = (Cue.QUANTIFIER, counted[0]), counted[1]
-        elif _joins_a_profile(lexemes, at):
+        elif type(lexeme) is Mark and _joins_a_profile(lexemes, at):
             cue, value, stop = Cue.FILLER, "", at + 1
-        elif _names_a_place(lexemes, at):
+        elif type(lexeme) is Mention and _names_a_place(lexemes, at):
             cue, value, stop = Cue.UNREAD, "", at + 1
         elif phrase and not (stop == at + 1 and _outranks(lexeme, phrase.value[0])):
             cue, value = phrase.value
@@ -273,10 +289,9 @@ def _mark(lexemes: Sequence[Lexeme], at: int) -> Cue:
 
 
 def trimmed(terms: Terms) -> Terms:
-    loose = (*SEPARATORS, Cue.COLON, Cue.STOP)
     start, end = 0, len(terms)
-    while start < end and terms[start].cue in loose:
+    while start < end and terms[start].cue in _LOOSE:
         start += 1
-    while end > start and (terms[end - 1].cue in loose or terms[end - 1].text in (".", ";")):
+    while end > start and (terms[end - 1].cue in _LOOSE or terms[end - 1].text in (".", ";")):
         end -= 1
     return terms[start:end]

@@ -1,8 +1,10 @@
 """Finds a clause that is wholly about treatment, so that the parser keeps it as one phrase for its own grammar."""
 
+import re
 from itertools import pairwise
 
 from satir.language import Mention
+from satir.language.phrases import longest_of
 from satir.terminology import Kind
 from satir.trials.grammar.frames.treatments.clause import read_clause
 from satir.trials.grammar.frames.treatments.words import Role, Word, words_of
@@ -13,6 +15,7 @@ from satir.trials.grammar.word_classes import WORDS
 WHOLE = "treatment clause"  # The value of the empty term that closes such a phrase.
 _OPENERS = frozenset({"who", "that", "which", "with", "and", "after", "following", "despite"})
 _STRUCTURAL = (Cue.COLON, Cue.STOP, Cue.LIST, Cue.NOT, Cue.EXCEPT, Cue.IF, Cue.EXAMPLE, Cue.QUANTIFIER)
+_TREATING = re.compile(longest_of(WORDS["treating"]))
 _MOST_TRIES = 3
 _STABLE = ("stable", "steady", "unchanged", "constant")
 _TAKING = frozenset({Role.CURRENT, Role.USE, Role.NOUN, Role.FOR, Role.COMMA})
@@ -51,10 +54,10 @@ def demand_on_treatment(subject: Terms, demand: Terms) -> Phrase | None:
 
 def stable_if_taken(terms: Terms) -> Phrase | None:
     """Read "those who take X must be on a stable dose" as "X at a stable dose", which binds only those who take it."""
-    stable = next((at for at, term in enumerate(terms) if term.text.lower().startswith(_STABLE)), 0)
     opening = next((term for term in terms if term.cue is not Cue.FILLER), None)
-    if not (stable and opening and opening.cue in (Cue.IF, Cue.PERSON)):
+    if opening is None or opening.cue not in (Cue.IF, Cue.PERSON):
         return None
+    stable = next((at for at, term in enumerate(terms) if term.text.lower().startswith(_STABLE)), 0)
     must = first(terms[:stable], Cue.MUST)
     commas = [at for at in range(must or stable) if terms[at].cue is Cue.COMMA and opening.cue is Cue.IF]
     turn = commas[-1] if commas else must
@@ -139,4 +142,4 @@ def _kind(term: Term) -> Kind | None:
 def _may_name_one(term: Term) -> bool:
     """A quick test, which spares most sentences the full reading."""
     named = _kind(term) in (Kind.DRUG, Kind.PROCEDURE) or term.cue in (Cue.TREATMENT, Cue.COUNT, Cue.RELATION)
-    return named or term.value == "untreated" or any(stem in term.text.lower() for stem in WORDS["treating"])
+    return named or term.value == "untreated" or bool(_TREATING.search(term.text.lower()))

@@ -8,6 +8,7 @@ What stands before a group's first agent holds for the rest, and so does the tim
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -21,7 +22,7 @@ from satir.trials.grammar.frames.treatments.participation import read_participat
 from satir.trials.grammar.frames.treatments.pruning import pruned
 from satir.trials.grammar.frames.treatments.slots import UnreadableError, fill
 from satir.trials.grammar.frames.treatments.words import SEPARATORS, Role, Word, words_of
-from satir.trials.grammar.parse.terms import Terms, spell
+from satir.trials.grammar.parse.terms import Term, Terms, spell
 from satir.trials.grammar.word_classes import WORDS
 
 _VERBS = (Role.PAST, Role.CURRENT, Role.OUTCOME, Role.ALLERGY, Role.USE, Role.ENDED, Role.NAIVE, Role.STABLE)
@@ -52,8 +53,12 @@ _MOST_TERMS = 150
 
 
 def read_clause(terms: Terms) -> Clause | None:
-    if len(terms) > _MOST_TERMS:
-        return None
+    return _read_clause(tuple(terms)) if len(terms) <= _MOST_TERMS else None
+
+
+@lru_cache(1 << 8)
+def _read_clause(terms: tuple[Term, ...]) -> Clause | None:
+    """The parser asks whether terms are a clause, and the formaliser then asks for it."""
     words = _spliced(words_of(terms))
     if other_study := read_participation(spell(terms), words):
         return other_study
@@ -93,9 +98,11 @@ def _is_treatment(word: Word) -> bool:
 def _spliced(words: Sequence[Word]) -> list[Word]:
     """Open the brackets that hold only a slot's value: "steroids (over 10 mg a day)"."""
     found: list[Word] = []
-    timed = any(map(_length, words))
     for word in words:
-        inner = words_of(word.inner) if word.role is Role.ASIDE else []
+        if word.role is not Role.ASIDE:
+            found.append(word)
+            continue
+        inner, timed = words_of(word.inner), any(map(_length, words))
         roles = {each.role for each in inner}
         dosed = any(type(each.lexeme) is Quantity and "g" in each.lexeme.unit for each in inner)
         values = roles <= _SPLICED | ({Role.AGENT} if dosed else set())

@@ -25,6 +25,8 @@ _LONG_HALF_LIVES = 150.0
 
 def read_participation(text: str, words: Sequence[Word]) -> Clause | None:
     said = set(_TOKEN.findall(text.lower()))
+    if said.isdisjoint(_WORDS["joining"]):
+        return None
     # "Before enrollment in the study" is a time, and is not among the words.
     own = {
         token for word in words if word.role is not Role.TIME for token in _TOKEN.findall(word.text.lower())

@@ -1,8 +1,8 @@
 """A clause's terms to words that each have a role in a criterion about treatment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import auto
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -162,14 +162,18 @@ def words_of(terms: Terms) -> list[Word]:
     return found
 
 
-def _spans(term: Term) -> Iterator[Span]:
-    if term.lexeme or term.cue is Cue.ASIDE or term.inner:
-        worded = term.lexeme and term.lexeme.words
-        yield term.lexeme if term.lexeme and worded else Span(term.start, term.end, term.text, ("()",))
-        return
-    tokens = Tokens(term.text)
-    yield from (Span(*tokens.span(at, at + 1)) for at in range(tokens.count))
-    yield from [Span(term.start, term.end, "", ("()",))] if not tokens.count else []
+def _spans(term: Term) -> Sequence[Span]:
+    if term.lexeme:
+        return (term.lexeme,)
+    if term.cue is Cue.ASIDE or term.inner:
+        return (Span(term.start, term.end, term.text, ("()",)),)
+    return _tokens(term.text) or (Span(term.start, term.end, "", ("()",)),)
+
+
+@lru_cache(1 << 12)
+def _tokens(text: str) -> tuple[Span, ...]:
+    tokens = Tokens(text)
+    return tuple(Span(*tokens.span(at, at + 1)) for at in range(tokens.count))
 
 
 def _by_cue(term: Term) -> Word:
