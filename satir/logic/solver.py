@@ -39,6 +39,14 @@ class Solver:
         """Whether the script's assertions, with those kept, can all hold."""
         return Outcome(self._ask(f"(push){script}(check-sat)(pop)"))
 
+    def check_each(self, scripts: Sequence[str]) -> list[Outcome]:
+        """As `check` does for each, but in one call, all through which Python's lock is free."""
+        together = "".join(f"(push){script}(check-sat)(pop)" for script in scripts)
+        answers = self._ask(together, len(scripts)).split()
+        if len(answers) == len(scripts) and Outcome.UNKNOWN not in answers:
+            return list(map(Outcome, answers))
+        return list(map(self.check, scripts))
+
     def core(self, script: str) -> list[str]:
         """The names of a minimal set of assertions, of the script's and those kept, that cannot hold together."""
         # Which of several cores Z3 gives depends on what its context has seen before, so a new one is asked.
@@ -75,8 +83,8 @@ class Solver:
     def _run(self, script: str) -> str:
         return str(z3.Z3_eval_smtlib2_string(self._context.ref(), script)).strip()
 
-    def _ask(self, script: str) -> str:
-        self._asked += 1
+    def _ask(self, script: str, questions: int = 1) -> str:
+        self._asked += questions
         if self._asked > _QUESTIONS_PER_CONTEXT:
             self._restart(self._kept)
         try:
@@ -86,7 +94,7 @@ class Solver:
                 self._restart(self._kept)
                 raise RejectedError(str(error)) from error
             answer = Outcome.UNKNOWN
-        if answer == Outcome.UNKNOWN:
+        if Outcome.UNKNOWN in answer:
             self._restart(self._kept)
         return answer
 

@@ -3,7 +3,7 @@
 The caller never waits for the thread to be free. It does itself any work that the thread has not started.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -19,16 +19,3 @@ def begin(work: Callable[[], Item]) -> Callable[[], Item]:
     except RuntimeError:  # The main thread has ended, and with it Python's thread pools.
         return work
     return lambda: work() if future.cancel() else future.result()
-
-
-def share(work: Callable[[Item], object], items: Sequence[Item]) -> None:
-    """Do the work for every item, on both threads."""
-    waiting = iter(items)
-
-    def drain() -> None:
-        for item in waiting:
-            work(item)
-
-    finish = begin(drain)
-    drain()
-    finish()

@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache, partial
+from typing import TypeVar
 
 from satir.matching.check.case import Verdict
+from satir.matching.check.confirmation import confirming
 from satir.matching.check.evidence import Evidence
 from satir.matching.check.silence import Silence
 from satir.matching.explain.matches import Explained, explain_matches
@@ -26,6 +28,8 @@ from satir.patients.record import Fact, Record
 from satir.search import encoder
 from satir.store import gate
 from satir.store.snapshot import Snapshot
+
+Result = TypeVar("Result")
 
 _FILTERS_KEPT = 8
 _UNPLACED = 100  # More than any score, so that trials known to be within reach fill the list first.
@@ -95,6 +99,21 @@ class Pipeline:
         recall: Recall | None = None,
     ) -> Selection:
         """`recall` must come from matches of this same chart, on the same day."""
+        return self.conclude(lambda selection: selection, record, request, clock, overrides, recall)
+
+    def conclude(
+        self,
+        use: Callable[[Selection], Result],
+        record: Record,
+        request: Request,
+        clock: Stopwatch,
+        overrides: Overrides | None = None,
+        recall: Recall | None = None,
+    ) -> Result:
+        """What `use` makes of the selection.
+
+        It runs on the evaluator's verdicts while Z3 checks them, and runs again if Z3 gives any other.
+        """
         recall = recall or Recall()
         recall.trim()
         given = overrides or Overrides(
@@ -105,6 +124,28 @@ class Pipeline:
         search = recall.search
         if search is None or search.key != (given.key, request.objective):
             search = recall.begin(self._search(record, request, given, clock))
+        while True:
+            selection, shortlist = self._select(record, request, clock, given, search, recall)
+            with clock.stage("solve"):
+                confirmed = confirming(shortlist.cases)
+            try:
+                result = use(selection)
+            finally:
+                with clock.stage("solve"):
+                    if not (agreed := confirmed()):
+                        recall.explained.clear()
+            if agreed:
+                return result
+
+    def _select(
+        self,
+        record: Record,
+        request: Request,
+        clock: Stopwatch,
+        given: Overrides,
+        search: Search,
+        recall: Recall,
+    ) -> tuple[Selection, Shortlist]:
         relevance, evidence = search.relevance, search.evidence
         with clock.stage("retrieve"):
             trial_filter = self._trial_filter(request.filters)
@@ -121,7 +162,7 @@ class Pipeline:
         with clock.stage("solve"):
             listed, capped = shortlist.choose(candidates, remaining, request)
         funnel = self._funnel(candidates, remaining, shortlist, capped)
-        return Selection(record, relevance, trial_filter, evidence, listed, funnel, recall)
+        return Selection(record, relevance, trial_filter, evidence, listed, funnel, recall), shortlist
 
     def explain(self, selection: Selection, clock: Stopwatch) -> list[Explained]:
         with clock.stage("explain"):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 from satir.matching.explain.matches import Explained
@@ -69,18 +70,19 @@ class Matcher(Pipeline):
             criteria = CriterionAnswers(self.snapshot, answers.criteria)
         of_facts = repr([each for each in request.answers if each.trial is None])
         overrides = Overrides(answers.evidence, criteria.programs, criteria.answered, of_facts)
-        # A model is asked to check what the grammar rules out, so those trials are selected too.
-        wider = replace(request, ineligible=True) if request.decide else request
-        selection = self.select(answers.record, wider, clock, overrides, memory.recall)
+        advised = partial(self._advised, request, today, clock)
         unanswered: list[str] = []
         if request.decide:
+            # A model is asked to check what the grammar rules out, so those trials are selected too.
+            wider = replace(request, ineligible=True)
+            selection = self.select(answers.record, wider, clock, overrides, memory.recall)
             with clock.stage("decide"):
                 selection, unanswered = self._decided(selection, request)
-        with clock.stage("explain"):
-            selection, misses = nearest_cohorts(selection, today)
-        explained = self.explain(selection, clock)
-        with clock.stage("explain"):
-            advice = advise(explained, misses, selection, request.declined)
+            selection, advice = advised(selection)
+        else:
+            selection, advice = self.conclude(
+                advised, answers.record, request, clock, overrides, memory.recall
+            )
         board, minuted = None, list[str]()
         if meeting:
             with clock.stage("board"):
@@ -112,6 +114,15 @@ class Matcher(Pipeline):
             board=board,
             filters=request.filters,
         )
+
+    def _advised(
+        self, request: Request, today: date, clock: Stopwatch, selection: Selection
+    ) -> tuple[Selection, Advice]:
+        with clock.stage("explain"):
+            selection, misses = nearest_cohorts(selection, today)
+        explained = self.explain(selection, clock)
+        with clock.stage("explain"):
+            return selection, advise(explained, misses, selection, request.declined)
 
     def _meeting(self, request: Request) -> "Meeting":
         from satir.screening.model.board.meeting import Meeting

@@ -20,12 +20,16 @@ _ends = [tidy(end) for end in ENDS]
 POINTS = [Interval.point(x) for x in (-9, *_ends, *((a + b) / 2 for a, b in pairwise(_ends)), 1e22)]
 
 
-def check(requirements, proof):
+def script(requirements, proof):
     names = programs.name_variables(requirements)
     claims = "".join(
         f"(assert {programs.equals(names[v], value)})" for v, value in proof.items() if v in names
     )
-    return solver.solver().check(programs.write_program(requirements) + claims)
+    return programs.write_program(requirements) + claims
+
+
+def check(requirements, proof):
+    return solver.solver().check(script(requirements, proof))
 
 
 def worlds(requirements, proof):
@@ -88,6 +92,12 @@ def test_an_error_does_not_spoil_later_answers():
     assert z3.check("") is Outcome.SAT
 
 
+@given(st.lists(st.tuples(formulas, proofs), max_size=4))
+def test_checking_together_is_checking_each(questions):
+    scripts = [script([formula], proof) for formula, proof in questions]
+    assert solver.solver().check_each(scripts) == list(map(solver.solver().check, scripts))
+
+
 def test_growing_rolls_back_what_would_not_be_satisfiable():
     z3 = Solver()
     with z3.growing():
@@ -103,6 +113,7 @@ def test_growing_rolls_back_what_would_not_be_satisfiable():
 def test_running_out_of_steps_is_unknown(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(solver, "STEP_LIMIT", 1)
-        outcome = Solver().check(programs.write_program([Opaque("a"), Opaque("b")]))
+        program = programs.write_program([Opaque("a"), Opaque("b")])
+        outcomes = [Solver().check(program), *Solver().check_each([program, program])]
     assert Solver().check("") is Outcome.SAT  # This also restores the limit, which is global to the process.
-    assert outcome is Outcome.UNKNOWN
+    assert outcomes == [Outcome.UNKNOWN] * 3

@@ -4,13 +4,7 @@ import threading
 
 import pytest
 
-from satir.matching.background import begin, share
-
-
-def test_each_item_is_done_once():
-    done = []
-    share(done.append, range(500))
-    assert sorted(done) == list(range(500))
+from satir.matching.background import begin
 
 
 def test_the_caller_does_the_work_while_the_background_thread_is_busy():

@@ -2,6 +2,8 @@
 
 Z3 gives the verdict: it runs the program with the proof, and with the proof and the assumptions. A variable has proof
 or an assumption, never both. Statuses come from the evaluator, and from Z3 only where a variable occurs twice.
+
+The evaluator nearly always foresees the verdict, so a match goes ahead on its word while Z3 works: see `confirmation`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -39,7 +41,8 @@ class Case:
         self.assumed: dict[Variable, Belief] = {}
         self.timed_out = False
         self._verdict: Verdict | None = None
-        self._outlooks: dict[int, bool | None] = {}
+        self.foreseen = False  # Whether the verdict is the evaluator's, which Z3 has yet to confirm.
+        self._outcomes: dict[bool, Outcome] = {}  # Z3's, with the assumptions and without.
         self.uses = [programs.uses(each.formula, number) for number, each in enumerate(self.requirements)]
         self.names = programs.name_uses(self.uses)
         beliefs = bind(self.requirements, self.uses, evidence)
@@ -60,16 +63,56 @@ class Case:
         self._verdict = self._verdict or self._decide()
         return self._verdict
 
+    def foresee(self) -> None:
+        """Take the evaluator's verdict for now, unless Z3 has given one."""
+        if self._verdict is None:
+            self._verdict, self.foreseen = self._evaluated(), True
+
+    def scripts(self) -> dict[bool, str]:
+        """What Z3 must run to bear out the verdict, by whether it has the assumptions."""
+        strict = self._script(False)
+        if self._verdict is Verdict.INELIGIBLE or not self.assumed:
+            return {False: strict}
+        hopeful = {True: strict + self.claims(self.assumed)}
+        return hopeful | {False: strict} if False in self._outlooks else hopeful
+
+    def confirm(self, outcomes: dict[bool, Outcome]) -> bool:
+        """Take Z3's verdict, given its outcomes of `scripts`. False, if anything was not as foreseen."""
+        expected, self._outcomes = self._verdict, outcomes
+        self.timed_out |= Outcome.UNKNOWN in outcomes.values()
+        self._verdict, self.foreseen = self._decide(), False
+        return self._verdict is expected and not self.timed_out
+
+    def _evaluated(self) -> Verdict:
+        def on_proof(number: int) -> bool | None:
+            return evaluate(self.requirements[number].formula, number, self.proved)
+
+        outlooks = self._outlooks
+        if False in outlooks:
+            lost = (number for number, outlook in enumerate(outlooks) if outlook is False)
+            return Verdict.INELIGIBLE if False in map(on_proof, lost) else Verdict.UNLIKELY
+        if None not in outlooks and all(map(on_proof, range(len(outlooks)))):
+            return Verdict.ELIGIBLE
+        return Verdict.UNLIKELY if self.mismatches else Verdict.POSSIBLE
+
     def _decide(self) -> Verdict:
-        hopeful = self._check(self.program.smt + self.claims(self.proof | self.assumed))
-        if hopeful is not Outcome.SAT:
-            strict = self._check(self.program.smt + self.claims(self.proof)) if self.assumed else hopeful
-            if strict is Outcome.UNSAT:
-                return Verdict.INELIGIBLE
+        if self._outcomes.get(False) is Outcome.UNSAT:
+            return Verdict.INELIGIBLE
+        hopeful = self._outcome(bool(self.assumed))
+        if hopeful is not Outcome.SAT and self._outcome(False) is Outcome.UNSAT:
+            return Verdict.INELIGIBLE
         if self._entailed():
             return Verdict.ELIGIBLE
         doubtful = hopeful is Outcome.UNSAT or self.mismatches
         return Verdict.UNLIKELY if doubtful and not self.timed_out else Verdict.POSSIBLE
+
+    def _outcome(self, assuming: bool) -> Outcome:
+        if assuming not in self._outcomes:
+            self._outcomes[assuming] = self._check(self._script(assuming))
+        return self._outcomes[assuming]
+
+    def _script(self, assuming: bool) -> str:
+        return self.program.smt + self.claims(self.proof) + (self.claims(self.assumed) if assuming else "")
 
     def status(self, number: int) -> Status:
         formula = self.requirements[number].formula
@@ -87,8 +130,6 @@ class Case:
 
     def outlook(self, number: int) -> bool | None:
         """Whether a requirement holds if the assumptions are right."""
-        if number not in self._outlooks:
-            self._outlooks[number] = evaluate(self.requirements[number].formula, number, self._believed)
         return self._outlooks[number]
 
     def core(
@@ -130,8 +171,9 @@ class Case:
         )
 
     @cached_property
-    def _believed(self) -> dict[Variable, Value]:
-        return _values(self.proof | self.assumed)
+    def _outlooks(self) -> list[bool | None]:
+        believed = self.proved | _values(self.assumed)
+        return [evaluate(each.formula, number, believed) for number, each in enumerate(self.requirements)]
 
     def _holds(self, number: int) -> bool | None:
         residue = self.residues[number]

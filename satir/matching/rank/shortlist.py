@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 
-from satir.matching.background import begin, share
+from satir.matching.background import begin
 from satir.matching.check.case import Case, Verdict, best_case, cases_for
 from satir.matching.rank.score import Ranking
 from satir.matching.recall import Search, Tried
@@ -21,9 +21,8 @@ from satir.matching.retrieve.candidates import Candidates
 from satir.store.snapshot import Snapshot
 from satir.trials.compiler import Program
 
-_FEW = 4
 _PREFETCHED_EACH = 3  # Candidates fetched ahead, for each trial to be listed.
-_AHEAD = 16  # Fetched with a batch, since a second query costs more than these rows.
+_AHEAD = 20  # Fetched with a batch, since a second query costs more than these rows.
 _MOST_AT_ONCE = 200
 
 Amend = Callable[[str, list[Program]], list[Program]]  # From a trial's stored programs to those to check.
@@ -49,6 +48,11 @@ class Shortlist:
     @property
     def verdicts(self) -> Counter[Verdict]:
         return Counter(checked.case.verdict for checked in self._checked.values())
+
+    @property
+    def cases(self) -> list[Case]:
+        """Every cohort that was looked at. Their verdicts are the evaluator's until they are confirmed."""
+        return [case for each in self._checked.values() for case in (each.case, *each.case.rivals)]
 
     @contextmanager
     def prefetching(self, positions: Sequence[int], top: int) -> Iterator[None]:
@@ -99,19 +103,13 @@ class Shortlist:
         )
 
     def _check(self, positions: Sequence[int], expected: int) -> Iterator[Checked]:
-        """Checks the first `expected` in one batch, and then a few at a time, since the caller may stop."""
-        start = 0
-        while batch := positions[start : start + min(max(expected - start, _FEW), _MOST_AT_ONCE)]:
-            new = [position for position in batch if position not in self._checked]
-            if any(position not in self._fetched and position not in self._tried for position in new):
-                self._fetch(positions[start : start + len(batch) + _AHEAD])
-            cases = {position: self._cases(position) for position in new}
-            share(attrgetter("verdict"), [case for each in cases.values() for case in each])
-            for position in batch:
-                if position not in self._checked:
-                    self._checked[position] = self._scored(position, best_case(cases[position]))
-                yield self._checked[position]
-            start += len(batch)
+        """Fetches the first `expected` in one batch, and then a few at a time, since the caller may stop."""
+        for number, position in enumerate(positions):
+            if position not in self._checked:
+                if position not in self._fetched and position not in self._tried:
+                    self._fetch(positions[number : max(number, expected) + _AHEAD])
+                self._checked[position] = self._scored(position, self._cases(position))
+            yield self._checked[position]
 
     def _fetch(self, positions: Sequence[int]) -> None:
         """Get these trials' programs from the index, in place of any got before."""
@@ -132,13 +130,16 @@ class Shortlist:
         self._tried[position] = Tried(stored, programs, cases)
         return cases
 
-    def _scored(self, position: int, case: Case) -> Checked:
+    def _scored(self, position: int, cases: Sequence[Case]) -> Checked:
+        for each in cases:
+            each.foresee()
+        case = best_case(cases)
         adjustment = self._ranking.adjustment(case)
         return Checked(self._snapshot.ids[position], float(self._relevance[position]) + adjustment, case)
 
 
 def _or_earlier(case: Case, earlier: Sequence[Case]) -> Case:
-    """An earlier case of the same program and beliefs, which Z3 has checked, or else this one."""
+    """An earlier case of the same program and beliefs, with its verdict, or else this one."""
     inputs = attrgetter("program", "proof", "assumed", "mismatches")
     same = next((each for each in earlier if inputs(each) == inputs(case)), case)
     same.evidence = case.evidence
