@@ -43,3 +43,9 @@ def akin(relation: Relation) -> frozenset[Relation]:
     if relation in _HAVING or relation is Relation.PLANNED:
         return _HAVING | {Relation.PLANNED}
     return frozenset({relation})
+
+
+@cache
+def suggesting(relation: Relation) -> frozenset[Relation]:
+    """The relations to which this one is akin."""
+    return frozenset(other for other in Relation if relation in akin(other))

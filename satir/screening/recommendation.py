@@ -15,7 +15,7 @@ from satir.matching.check.evidence import Evidence
 from satir.matching.explain.matches import Explained
 from satir.matching.explain.wording import name_of
 from satir.matching.results import Recommendation
-from satir.matching.retrieve.problems import Problem, Standing, targeted
+from satir.matching.retrieve.problems import Problem, Reasons, Standing
 from satir.screening.cues import says
 from satir.terminology import Kind, Terminology, Trait
 from satir.trials.compiler import tally
@@ -87,7 +87,7 @@ def _main_diseases(problems: Sequence[Problem], evidence: Evidence) -> list[Prob
 def _off_topic(contenders: Sequence[Explained], diseases: Sequence[Problem], terminology: Terminology) -> str:
     """An index with nothing for the patient's disease still gives a list, which must not pass for a good one."""
     chief = [each for each in diseases if each.standing is Standing.CHIEF]
-    if not chief or any(targeted(chief, each.targets, terminology) for each in contenders):
+    if not chief or any(map(Reasons(chief, terminology).of, (each.targets for each in contenders))):
         return ""
     return f"No open trial on the list is about {name_of(chief[0].concept, terminology)}. "
 

@@ -1,7 +1,8 @@
 """What the search keeps of a trial."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import log1p
 
 from satir.logic.atoms import Opaque
@@ -34,7 +35,8 @@ def share(concept: str) -> str:
     return f"share={concept}"
 
 
-def above(concept: str, terminology: Terminology) -> dict[str, float]:
+@lru_cache(1 << 12)
+def above(concept: str, terminology: Terminology) -> Mapping[str, float]:
     """The wider concepts that still say something of this one, each with its closeness.
 
     Broader-than edges are followed for one step only: two lead from glaucoma to hypertension.

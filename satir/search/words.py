@@ -1,7 +1,7 @@
 """Text as the stems that BM25 counts."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -16,8 +16,10 @@ def _stop_words() -> frozenset[str]:
 
 
 def stems(text: str) -> list[str]:
-    ignored = _stop_words()
-    words = [word for word in _WORD.findall(text.lower()) if word not in ignored]
+    return list(filter(None, map(_stem, _WORD.findall(text.lower()))))
+
+
+@lru_cache(1 << 14)
+def _stem(word: str) -> str:
     # A stemmer must not be shared between threads, and costs next to nothing to make.
-    found: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
-    return found
+    return "" if word in _stop_words() else str(Stemmer.Stemmer("english", 0).stemWord(word))

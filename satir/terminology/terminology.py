@@ -40,6 +40,8 @@ class Terminology:
         self.ancestors = self._graph.ancestors
         """All that the concept truly is a kind of, itself included."""
         self.has_trait = lru_cache(1 << 14)(self._graph.has_trait)
+        self.parents = lru_cache(1 << 12)(self._graph.parents)
+        self.effects = lru_cache(1 << 12)(self._effects)
         self.kind = lru_cache(1 << 14)(self._kind)
         self.label = lru_cache(1 << 14)(self._label)
         self.named = lru_cache(1 << 10)(self._named)
@@ -120,9 +122,6 @@ class Terminology:
         """The concept that an overlay has merged this one into, or else itself."""
         return self._dictionary.merged.get(concept, concept)
 
-    def parents(self, concept: str) -> tuple[str, ...]:
-        return self._graph.parents(concept)
-
     def children(self, concept: str) -> tuple[str, ...]:
         return self._graph.children(concept)
 
@@ -134,7 +133,7 @@ class Terminology:
         """What the concept is caused by or follows: an infection's organism, a state's procedure."""
         return tuple(dict.fromkeys(self._graph.linked(concept, Link.CAUSED_BY, Link.FOLLOWS)))
 
-    def effects(self, concept: str) -> tuple[str, ...]:
+    def _effects(self, concept: str) -> tuple[str, ...]:
         """The reverse of `causes`: an organism's infections, the state after a procedure.
 
         In SNOMED CT each kind of an effect is one too, so those that head the most others come first.

@@ -15,7 +15,7 @@ from satir.language.qualifiers import SECOND_PRIMARY
 from satir.logic.atoms import Has, Relation
 from satir.logic.intervals import EVER, NOW
 from satir.logic.relations import akin
-from satir.matching.check.belief import Belief
+from satir.matching.check.belief import Belief, all_grounds
 from satir.matching.check.whole_history import WholeHistory
 from satir.patients.doubts import BESIDES, PRESENT_ILLNESS, SOFTENED, UNJOINED
 from satir.patients.record import Assertion, Fact, Source
@@ -35,6 +35,7 @@ class Clearance:
         self._present, self._terminology = present, terminology
         self._history = WholeHistory(present, absent, terminology)
         self._current = any(fact.recorded <= RECENT_DAYS for fact in (*present, *absent))
+        self._bygones: dict[tuple[str, float], list[Fact]] = {}
         self._denials: dict[str, list[Fact]] = defaultdict(list)
         named = {fact.concept for fact in (*present, *absent) if fact.doubt != BESIDES}
         for fact in absent:
@@ -53,8 +54,8 @@ class Clearance:
             return None
         if SECOND_PRIMARY in atom.qualifiers:
             mentions, hinted = [fact for fact in mentions if SECOND_PRIMARY in fact.qualifiers], False
-        grounds = [self._ground(fact, atom, mentions) for fact in mentions]
-        if None in grounds:
+        grounds = all_grounds(self._ground(fact, atom, mentions) for fact in mentions)
+        if grounds is None:
             return None
         for denial in self._denying(atom):
             if denial.concept == atom.concept or mentions or not hinted:
@@ -69,23 +70,25 @@ class Clearance:
             )
         elif terminology.has_trait(atom.concept, Trait.GENERIC):
             return None
-        return Belief(False, tuple(dict.fromkeys(filter(None, grounds)))) if grounds else None
+        return Belief(False, tuple(dict.fromkeys(grounds))) if grounds else None
 
-    def _bygone(self, atom: Has) -> list[Fact | None]:
+    def _bygone(self, atom: Has) -> list[Fact]:
         """The facts of kinds that the atom spares, where all that is said of a kind lies before the atom's window."""
-        facts = [fact for fact in self._present if atom.concept in self._terminology.ancestors(fact.concept)]
-        recent = {
-            fact.concept
-            for fact in facts
-            if fact.doubt or fact.possible.near <= max(atom.window.far, RECENT_DAYS)
-        }
-        ancestors = self._terminology.ancestors
-        return [
-            fact
-            for fact in facts
-            if fact.relation is Relation.DIAGNOSIS and not is_metastasis(fact.concept, self._terminology)
-            if not any(each in ancestors(fact.concept) or fact.concept in ancestors(each) for each in recent)
-        ]
+        days = max(atom.window.far, RECENT_DAYS)
+        if (atom.concept, days) not in self._bygones:
+            terminology, ancestors = self._terminology, self._terminology.ancestors
+            facts = [fact for fact in self._present if atom.concept in ancestors(fact.concept)]
+            recent = {fact.concept for fact in facts if fact.doubt or fact.possible.near <= days}
+            over = {
+                concept
+                for concept in {fact.concept for fact in facts}
+                if not is_metastasis(concept, terminology)
+                if not any(each in ancestors(concept) or concept in ancestors(each) for each in recent)
+            }
+            self._bygones[atom.concept, days] = [
+                fact for fact in facts if fact.concept in over and fact.relation is Relation.DIAGNOSIS
+            ]
+        return self._bygones[atom.concept, days]
 
     def _denying(self, atom: Has) -> Iterator[Fact]:
         terminology = self._terminology

@@ -1,5 +1,6 @@
 """What the merged facts of a disease prove of its other forms: a metastatic cancer is not an early one."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from msgspec import structs
@@ -23,11 +24,18 @@ class Diseases:
     def __init__(self, facts: Sequence[Fact], present: Sequence[Fact], terminology: Terminology) -> None:
         """`present` are those of `facts` that conflicts leave. "No evidence of lymphoma" unsays no remission."""
         self._terminology = terminology
-        self._present = [fact for fact in present if fact.source is not Source.DISCUSSION]
+        told = [fact for fact in present if fact.source is not Source.DISCUSSION]
+        self._sure = {fact.concept for fact in told if not fact.doubt}
+        self._kinds: dict[str, list[str]] = defaultdict(
+            list
+        )  # The record's concepts, under all that they are.
+        for concept in {fact.concept for fact in told}:
+            for above in terminology.ancestors(concept):
+                self._kinds[above].append(concept)
         self._merged = [
             fact
             for fact in (*present, *(each for each in facts if "in remission" in each.qualifiers))
-            if fact.source is Source.DERIVED and fact.relation is Relation.DIAGNOSIS and fact.qualifiers
+            if fact.qualifiers and fact.source is Source.DERIVED and fact.relation is Relation.DIAGNOSIS
             if not fact.doubt
         ]
 
@@ -93,8 +101,7 @@ class Diseases:
         ancestors = self._terminology.ancestors
         if concept not in ancestors(fact.concept) or self._terminology.has_trait(concept, Trait.GENERIC):
             return concept == fact.concept
-        under = (other.concept for other in self._present if concept in ancestors(other.concept))
-        return concept == fact.concept or all(other in ancestors(fact.concept) for other in under)
+        return concept == fact.concept or ancestors(fact.concept).issuperset(self._kinds.get(concept, ()))
 
     def _refutes(self, fact: Fact, own: Sequence[Subtype], atom: Has) -> bool:
         terminology = self._terminology
@@ -109,7 +116,7 @@ class Diseases:
             timely = atom.window == NOW or not (
                 subtype.changes or terminology.has_trait(atom.concept, Trait.GENERIC)
             )
-            unnamed = subtype.changes or subtype.name in atom.qualifiers or not self._mentions(atom.concept)
+            unnamed = subtype.changes or subtype.name in atom.qualifiers or atom.concept not in self._kinds
             if (
                 rivals
                 and timely
@@ -145,16 +152,11 @@ class Diseases:
         denied = [each for each in known if NON + each.name == name and each not in own]
         return any(each.rivals(other) for each in denied for other in own)
 
-    def _mentions(self, concept: str) -> bool:
-        return any(concept in self._terminology.ancestors(fact.concept) for fact in self._present)
-
     def _may_be_another(self, fact: Fact, atom: Has) -> bool:
         """Whether the patient has a cancer of another seat, of which the atom might be true."""
         terminology = self._terminology
         seat = seat_of(fact.concept, terminology)
         return any(
-            atom.concept in terminology.ancestors(other.concept)
-            and seat_of(other.concept, terminology) not in (seat, None)
-            for other in self._present
-            if not other.doubt
+            seat_of(other, terminology) not in (seat, None)
+            for other in self._sure.intersection(self._kinds.get(atom.concept, ()))
         )

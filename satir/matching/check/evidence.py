@@ -17,7 +17,7 @@ from satir.language import implied_qualifiers, opposed_qualifiers
 from satir.logic.atoms import Has, Measure, Relation
 from satir.logic.intervals import NOW
 from satir.logic.programs import Value
-from satir.logic.relations import akin, denied, implied
+from satir.logic.relations import akin, denied, implied, suggesting
 from satir.matching.check.belief import Belief
 from satir.matching.check.clearance import Clearance
 from satir.matching.check.diseases import Diseases
@@ -37,6 +37,7 @@ from satir.resources import table
 from satir.terminology import Terminology, Trait
 
 _STAND_IN_STEPS = 3
+_DISCUSSION = Source.DISCUSSION
 
 
 class Evidence:
@@ -52,13 +53,12 @@ class Evidence:
         self.silence = silence
         self.terminology = terminology
         self.present, absent = (memo or Memo())(resolve_conflicts, facts, terminology)
-        self._measured = {
-            above for fact in facts if fact.amount for above in terminology.ancestors(fact.concept)
-        }
+        measured = {fact.concept for fact in facts if fact.amount}
+        self._measured = {above for concept in measured for above in terminology.ancestors(concept)}
         self._beliefs: dict[Has | Measure, Belief | None] = {}
         self._results = [fact for fact in (*self.present, *absent) if fact.relation is Relation.BIOMARKER]
         self._clearances: dict[Has, Belief | None] = {}
-        self._counted: dict[tuple[str, Relation, tuple[str, ...]], list[Fact]] = {}
+        self._counted: dict[tuple[str, Relation, tuple[str, ...]], tuple[list[Fact], list[Fact]]] = {}
         self._under: dict[str, list[Fact]] = defaultdict(list)
         self._numbers = Numbers(facts, terminology, self._under)
         self._near: dict[str, list[Fact]] = defaultdict(list)
@@ -118,12 +118,19 @@ class Evidence:
 
     def counting(self, atom: Has) -> list[Fact]:
         """Those of them that speak of the atom's relation, are not among its exceptions, and are not mere talk."""
-        return [fact for fact in self._speaking_of(atom) if fact.source is not Source.DISCUSSION]
+        return self._speaking_of(atom)[1]
 
-    def _speaking_of(self, atom: Has) -> list[Fact]:
+    def _speaking_of(self, atom: Has) -> tuple[list[Fact], list[Fact]]:
+        """With mere talk, and without."""
+        if atom.concept not in self._under:
+            return [], []
         key = atom.concept, atom.relation, atom.besides
         if key not in self._counted:
-            self._counted[key] = [fact for fact in self.mentions(atom.concept) if self._counts(fact, atom)]
+            facts, relations = self._under[atom.concept], suggesting(atom.relation)
+            concepts = {fact.concept for fact in facts} if atom.besides else ()
+            spared = {concept for concept in concepts if self._is_spared(concept, atom)}
+            facts = [fact for fact in facts if fact.relation in relations and fact.concept not in spared]
+            self._counted[key] = facts, [fact for fact in facts if fact.source is not _DISCUSSION]
         return self._counted[key]
 
     def _judge(self, atom: Has) -> Belief | None:
@@ -149,7 +156,7 @@ class Evidence:
     def _weigh(self, atom: Has) -> Belief | None:
         if not self.bears_on(atom.concept):
             return self._hint(atom)
-        facts = self._speaking_of(atom)
+        facts = self._speaking_of(atom)[0]
         above = self.terminology.ancestors(atom.concept)
         denials = [
             fact
@@ -185,14 +192,11 @@ class Evidence:
         return Belief(True, (fact,), "the record has it only in a topical form", charitable=True)
 
     def _counts(self, fact: Fact, atom: Has) -> bool:
-        if atom.relation not in akin(fact.relation):
-            return False
-        if not atom.besides:
-            return True
-        names = self._tumour if fact.concept in self._tumour else (fact.concept,)
-        return not any(
-            may_be_same(name, spared, self.terminology) for name in names for spared in atom.besides
-        )
+        return atom.relation in akin(fact.relation) and not self._is_spared(fact.concept, atom)
+
+    def _is_spared(self, concept: str, atom: Has) -> bool:
+        names = self._tumour if concept in self._tumour else (concept,)
+        return any(may_be_same(name, spared, self.terminology) for spared in atom.besides for name in names)
 
     def _hint(self, atom: Has) -> Belief | None:
         """A related fact that speaks for an atom which nothing in the record names."""
@@ -212,7 +216,7 @@ class Evidence:
 
 
 def _charitable(belief: Belief) -> Belief:
-    slight = all(fact.source is Source.DISCUSSION or fact.doubt in SLIGHT for fact in belief.facts)
+    slight = all(fact.source is _DISCUSSION or fact.doubt in SLIGHT for fact in belief.facts)
     return replace(belief, charitable=True) if slight and not belief.charitable else belief
 
 

@@ -31,10 +31,13 @@ def leaning(case: Case, number: int) -> Leaning | None:
         if not (favourable := dict(_favourable(case, number))):
             return None
         assumed |= favourable
-    values = case.proved | {variable: each.value for variable, each in assumed.items()}
+    values = {variable: case.proved[variable] for variable, _ in uses if variable in case.proved}
+    values |= {variable: each.value for variable, each in assumed.items()}
     holds = evaluate(formula, number, values)
     if holds is None:
         return None
+    if len(assumed) == 1:
+        return Leaning(holds, assumed)
     # Guesses about unread words go first, since the record's facts make the better reason.
     for variable in sorted(assumed, key=lambda variable: type(variable) is not Unread):
         value = values.pop(variable)

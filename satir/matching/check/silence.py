@@ -7,7 +7,7 @@ of it is an assumption, which names the list that was searched.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from math import inf
 
@@ -76,10 +76,10 @@ class Silence:
         searched = self._first(gist.lists) if gist else None
         if not (gist and searched):
             return None
-        if self._most_in_a_line(gist.telling) > _SHARED * len(gist.telling):
+        if self._in_a_line(gist.telling, int(_SHARED * len(gist.telling)) + 1):
             return None
         # Scanning the words costs most, so it comes last.
-        named = _named(text, self._terminology)
+        named = _named(text, gist.said, self._terminology)
         if named is None or any(map(has, named)):
             return None
         return Belief(
@@ -88,14 +88,24 @@ class Silence:
 
     def _may_be_unread(self, concept: str) -> bool:
         """Whether a line has all the words of the concept's name, though no fact was read of it or of its kinds."""
-        name = frozenset(stems(self._terminology.label(concept)))
-        if not name or self._most_in_a_line(name) < len(name):
+        name = _name_stems(concept, self._terminology)
+        if not name or not self._in_a_line(name, len(name)):
             return False
-        return not any(concept in self._terminology.ancestors(fact.concept) for fact in self._record.facts)
+        return concept not in self._read
 
-    def _most_in_a_line(self, wanted: frozenset[str]) -> int:
-        lines = self._record.memo(_lines, self._record.affirmed)
-        return max(Counter(chain.from_iterable(lines.get(stem, ()) for stem in wanted)).values(), default=0)
+    @cached_property
+    def _read(self) -> frozenset[str]:
+        concepts = {fact.concept for fact in self._record.facts}
+        return frozenset[str]().union(*map(self._terminology.ancestors, concepts))
+
+    def _in_a_line(self, wanted: frozenset[str], least: int) -> bool:
+        """Whether some line has so many of the stems."""
+        found = [self._lines[stem] for stem in self._lines.keys() & wanted]
+        return len(found) >= least and max(Counter(chain.from_iterable(found)).values()) >= least
+
+    @cached_property
+    def _lines(self) -> dict[str, list[int]]:
+        return self._record.memo(_lines, self._record.affirmed)
 
     def _searched(self, atom: Has) -> Listing | None:
         kinds = _LISTS.get(atom.relation, _PROBLEMS)
@@ -125,7 +135,12 @@ def _lines(affirmed: str) -> dict[str, list[int]]:
 def _would_be_listed(concept: str, terminology: Terminology) -> bool:
     if concept in (FEMALE, MALE) or concept in _tested(terminology):
         return False
-    return _stems("unlisted").isdisjoint(stems(terminology.label(concept)))
+    return _stems("unlisted").isdisjoint(_name_stems(concept, terminology))
+
+
+@lru_cache(1 << 12)
+def _name_stems(concept: str, terminology: Terminology) -> frozenset[str]:
+    return frozenset(stems(terminology.label(concept)))
 
 
 def _is_remote(fact: Fact, atom: Has) -> bool:
@@ -134,6 +149,7 @@ def _is_remote(fact: Fact, atom: Has) -> bool:
 
 
 class _Gist(Struct, frozen=True):
+    said: frozenset[str]
     telling: frozenset[str]  # Stems that few criteria have.
     lists: tuple[ListKind, ...]  # Those that would name it.
 
@@ -141,18 +157,18 @@ class _Gist(Struct, frozen=True):
 @lru_cache(1 << 12)
 def _gist(text: str) -> _Gist | None:
     """What the stems of unread words show. None if they speak of a test."""
-    said = set(stems(text))
+    said = frozenset(stems(text))
     if not said.isdisjoint(_stems("tested")):
         return None
     telling = frozenset(stem for stem in said - _stems("empty") - _stems("treatment") if stem[0].isalpha())
     treatment = said.isdisjoint(_stems("unusual")) and not said.isdisjoint(_stems("treatment"))
-    return _Gist(telling, (_TREATMENTS, _DRUGS) if treatment else _PROBLEMS)
+    return _Gist(said, telling, (_TREATMENTS, _DRUGS) if treatment else _PROBLEMS)
 
 
 @lru_cache(1 << 12)
-def _named(text: str, terminology: Terminology) -> frozenset[str] | None:
+def _named(text: str, said: frozenset[str], terminology: Terminology) -> frozenset[str] | None:
     """The concepts in unread words. None if they are a test, any treatment at all, or nothing that a list holds."""
-    lexemes, said = scanner_of(terminology).scan(text), set(stems(text))
+    lexemes = scanner_of(terminology).scan(text)
     mentions = [each for each in lexemes if type(each) is Mention]
     treatment, unusual = (not said.isdisjoint(_stems(role)) for role in ("treatment", "unusual"))
     # Beside "inhibitor", a gene is a drug's target.

@@ -15,7 +15,7 @@ from satir.matching.rank.score import score
 from satir.matching.rank.shortlist import Checked
 from satir.matching.results import Criterion, Match
 from satir.matching.retrieve.filters import TrialFilter
-from satir.matching.retrieve.problems import Problem, targeted
+from satir.matching.retrieve.problems import Problem, Reasons
 from satir.patients.record import Record
 from satir.store.sites import listings
 from satir.store.snapshot import Snapshot
@@ -49,7 +49,7 @@ def explain_matches(
 ) -> list[Explained]:
     """`known` has those that were explained before under the same evidence, and gains these."""
     trials = listings(snapshot, [checked.trial for checked in listed])
-    explained = []
+    explained, reasons = [], Reasons(problems, terminology)
     for checked in listed:
         case, name, trial = checked.case, checked.trial, trials[checked.trial]
         scored = 0.0 if case.verdict is Verdict.INELIGIBLE else score(checked.total)
@@ -72,7 +72,7 @@ def explain_matches(
             status=trial.get("status"),
             updated=trial.get("updated"),
             url=f"https://clinicaltrials.gov/study/{name}" if _REGISTRY_ID.fullmatch(name) else None,
-            found_by=quotes([each.fact for each in targeted(problems, targets, terminology)], record),
+            found_by=quotes([each.fact for each in reasons.of(targets)], record),
             criteria=criteria,
             assumptions=[*explanation.title_assumptions(title), *explanation.assumptions()],
             questions=[],

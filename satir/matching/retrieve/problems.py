@@ -73,15 +73,36 @@ def _standing(fact: Fact) -> Standing:
     return Standing.CURRENT if current or not fact.historical else Standing.PAST
 
 
-def targeted(found: Sequence[Problem], targets: Sequence[Target], terminology: Terminology) -> list[Problem]:
-    """The stated problems that a trial is most about, for telling people why it was found."""
-    stated = {problem.concept: problem for problem in found if problem.standing is not Standing.INFERRED}
-    hits: dict[str, Problem] = {}
-    for target in targets:
-        if len(hits) < _REASONS and not terminology.has_trait(target.concept, Trait.GENERIC):
-            above = terminology.ancestors(target.concept)
-            for concept, problem in stated.items():
-                narrower = concept in above and not terminology.has_trait(concept, Trait.GENERIC)
-                if narrower or target.concept in terminology.ancestors(concept):
-                    hits.setdefault(concept, problem)
-    return list(hits.values())[:_REASONS]
+class Reasons:
+    """Finds the stated problems that a trial is most about, for telling people why it was found."""
+
+    def __init__(self, found: Sequence[Problem], terminology: Terminology) -> None:
+        self._terminology = terminology
+        stated = {problem.concept: problem for problem in found if problem.standing is not Standing.INFERRED}
+        self._stated = [
+            (problem, terminology.ancestors(concept), not terminology.has_trait(concept, Trait.GENERIC))
+            for concept, problem in stated.items()
+        ]
+        self._hits: dict[str, list[Problem]] = {}
+
+    def of(self, targets: Sequence[Target]) -> list[Problem]:
+        hits: dict[str, Problem] = {}
+        for target in targets:
+            if len(hits) >= _REASONS:
+                break
+            hits |= {problem.concept: problem for problem in self._related(target.concept)}
+        return list(hits.values())[:_REASONS]
+
+    def _related(self, concept: str) -> list[Problem]:
+        if concept not in self._hits:
+            above = self._terminology.ancestors(concept)
+            self._hits[concept] = (
+                []
+                if self._terminology.has_trait(concept, Trait.GENERIC)
+                else [
+                    problem
+                    for problem, kinds, specific in self._stated
+                    if concept in kinds or (specific and problem.concept in above)
+                ]
+            )
+        return self._hits[concept]

@@ -8,7 +8,7 @@ from satir.logic.intervals import Interval
 from satir.logic.treatments import EVERY_DRUG, LINES, Detail
 from satir.matching.check.belief import Belief
 from satir.matching.check.treatments.history import History
-from satir.patients.record import Fact, Source
+from satir.patients.record import Fact
 from satir.patients.timeline.courses import Course, Regimen, family
 from satir.patients.timeline.periods import RECENT_DAYS
 from satir.terminology import Terminology
@@ -18,13 +18,8 @@ _LOCAL = frozenset({"topical", "inhaled"})
 
 def believe_amount(measure: Measure, stated: Belief | None, history: History) -> Belief | None:
     """`stated` is what the record says of the number in so many words, or the user does."""
-    answers = (
-        fact
-        for fact in history.facts
-        if fact.source is Source.ANSWER and fact.amount and fact.amount.aspect is measure.aspect
-    )
-    for fact in answers:
-        if fact.amount and (fact.concept, fact.qualifiers) == (measure.concept, measure.qualifiers):
+    for fact in history.answered:
+        if fact.amount and Measure(fact.concept, fact.amount.aspect, fact.qualifiers) == measure:
             return Belief(fact.amount.interval, (fact,))
     if measure.concept == LINES:
         therapy = history.terminology.named("systemic anticancer therapy")

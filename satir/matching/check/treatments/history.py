@@ -12,7 +12,7 @@ from satir.logic.relations import TREATED
 from satir.logic.treatments import DETAILS, OUTCOMES, Detail
 from satir.matching.check.belief import Belief
 from satir.patients.doubts import BESIDES, SOFTENED
-from satir.patients.record import Assertion, Fact, Subject
+from satir.patients.record import Assertion, Fact, Source, Subject
 from satir.patients.timeline.cancer import is_cancer, is_metastasis
 from satir.patients.timeline.courses import Course, Regimen, advanced_since, courses_of, family, regimens_of
 from satir.patients.timeline.periods import EPISODE_DAYS, RECENT_DAYS
@@ -27,6 +27,8 @@ class History:
         self, facts: Sequence[Fact], present: Sequence[Fact], absent: Sequence[Fact], terminology: Terminology
     ) -> None:
         self.facts, self.present, self.absent, self.terminology = facts, present, absent, terminology
+        self._under: dict[str, list[Course]] = {}
+        self._related: dict[int, list[Course]] = {}
 
     @cached_property
     def courses(self) -> list[Course]:
@@ -75,6 +77,25 @@ class History:
         ]
 
     @cached_property
+    def current_denials(self) -> list[Fact]:
+        """Those such as "not on steroids". One that names its own span, such as an answer, covers no more than that."""
+        return [
+            fact
+            for fact in self.absent
+            if fact.relation in TREATED and fact.source is not Source.ANSWER and not fact.doubt
+            if fact.certain and fact.certain.near <= 0 and fact.certain.far <= fact.recorded
+        ]
+
+    @cached_property
+    def denied(self) -> set[str]:
+        return {fact.concept for fact in self.absent}
+
+    @cached_property
+    def answered(self) -> list[Fact]:
+        """The numbers that the user gave."""
+        return [fact for fact in self.facts if fact.amount and fact.source is Source.ANSWER]
+
+    @cached_property
     def plans(self) -> list[Fact]:
         return [fact for fact in self.present if fact.relation is Relation.PLANNED]
 
@@ -90,7 +111,19 @@ class History:
         return self._regimen_of.get(id(course))
 
     def under(self, concept: str, besides: Sequence[str] = ()) -> list[Course]:
-        return [each for each in self.courses if concept in each.kinds and each.kinds.isdisjoint(besides)]
+        if concept not in self._kinds:
+            return []
+        if concept not in self._under:
+            self._under[concept] = [each for each in self.courses if concept in each.kinds]
+        courses = self._under[concept]
+        return [each for each in courses if each.kinds.isdisjoint(besides)] if besides else courses
+
+    def related(self, course: Course) -> list[Course]:
+        """The other dated courses of the same agent."""
+        if id(course) not in self._related:
+            others = (each for each in self.dated if each is not course)
+            self._related[id(course)] = [each for each in others if same_agent(course, each)]
+        return self._related[id(course)]
 
     def details(self, course: Course) -> frozenset[str]:
         """All that is known of a course: its own details, its regimen's, and those of its kind of drug."""
@@ -139,14 +172,14 @@ class History:
         """The assumption that a daily drug which was lately started, with no word of an end, goes on."""
         if atom.relation not in TREATED or atom.window.near > 0 or not DETAILS.isdisjoint(atom.qualifiers):
             return None
-        courses = self.under(atom.concept, atom.besides)
+        if not (courses := self.under(atom.concept, atom.besides)):
+            return None
         brief = {self.terminology.named(name) for name in ("antimicrobial", "corticosteroid", "analgesic")}
-        over = {
+        over = self.denied | {
             each.fact.concept
             for each in courses
             if each.stop or (each.fact.course and each.fact.course.ended)
         }
-        over.update(fact.concept for fact in self.absent)
         for each in courses:
             fact = each.fact
             daily = each.sure and fact.course and fact.course.dose and brief.isdisjoint(each.kinds)
@@ -205,6 +238,10 @@ class History:
         )
 
     @cached_property
+    def _kinds(self) -> frozenset[str]:
+        return frozenset[str]().union(*{each.kinds for each in self.courses})
+
+    @cached_property
     def _regimen_of(self) -> dict[int, Regimen]:
         return {id(course): regimen for regimen in self.regimens for course in regimen.courses}
 
@@ -224,6 +261,10 @@ class History:
             fact.concept in above or not chief.isdisjoint(terminology.ancestors(fact.concept))
             for fact in cancers
         )
+
+
+def same_agent(one: Course, other: Course) -> bool:
+    return one.drugs <= other.kinds or (not one.drugs.isdisjoint(other.drugs) and not one.start)
 
 
 def _is_in_time(course: Course, atom: Has) -> bool:

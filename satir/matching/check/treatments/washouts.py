@@ -12,8 +12,8 @@ from satir.logic.atoms import Has
 from satir.logic.intervals import NOW
 from satir.logic.relations import TREATED
 from satir.logic.treatments import DETAILS, OUTCOMES, Detail
-from satir.matching.check.belief import Belief
-from satir.matching.check.treatments.history import History
+from satir.matching.check.belief import Belief, all_grounds
+from satir.matching.check.treatments.history import History, same_agent
 from satir.patients.record import Fact, Source
 from satir.patients.timeline.courses import ONGOING, Course, family
 from satir.patients.timeline.periods import EPISODE_DAYS, RECENT_DAYS
@@ -29,15 +29,14 @@ def has_stopped(atom: Has, history: History) -> Belief | None:
     if atom.relation not in ONGOING or not history.up_to_date:
         return None
     courses = history.under(atom.concept, atom.besides)
-    if not any(course.sure for course in courses):
+    if not any(course.sure for course in courses) or history.terminology.kind(atom.concept) is not Kind.DRUG:
         return None
     stops = [
         each
         for each in history.dated
         if atom.concept in each.kinds and each.fact.course and each.fact.course.ended
     ]
-    grounds = [_later_stop(course, stops, 0.0) for course in courses]
-    if None in grounds or history.terminology.kind(atom.concept) is not Kind.DRUG:
+    if (grounds := all_grounds(_later_stop(course, stops, 0.0) for course in courses)) is None:
         return None
     return _cleared(grounds, "" if _is_named(atom, courses) else _NO_OTHER)
 
@@ -51,8 +50,7 @@ def clear_washout(atom: Has, history: History) -> Belief | None:
     if atom.relation not in TREATED or atom.approximate or atom.window.near > 0 or not history.up_to_date:
         return None
     courses = history.under(atom.concept, atom.besides)
-    grounds = [_ground(course, atom, history) for course in courses]
-    if None in grounds:
+    if (grounds := all_grounds(_ground(course, atom, history) for course in courses)) is None:
         return None
     if denial := _denial(atom, history):
         return Belief(False, (denial,))
@@ -69,8 +67,8 @@ def clear_washout(atom: Has, history: History) -> Belief | None:
     plain = Has(
         atom.relation, atom.concept, atom.window if Detail.LONG_ACTING not in atom.qualifiers else NOW
     )
-    grounds = [_ground(course, plain, history) for course in treated]
-    if None in grounds or not any(each.sure and each.stop for each in treated):
+    grounds = all_grounds(_ground(course, plain, history) for course in treated)
+    if grounds is None or not any(each.sure and each.stop for each in treated):
         return None
     if history.off_treatment:
         return Belief(False, (*_cleared(grounds, "").facts[:2], history.off_treatment))
@@ -82,9 +80,9 @@ def is_outside(course: Course, atom: Has, history: History) -> bool:
     return _ground(course, atom, history) is not None
 
 
-def _cleared(grounds: Sequence[Fact | None], doubt: str) -> Belief:
+def _cleared(grounds: Sequence[Fact], doubt: str) -> Belief:
     latest = sorted(
-        dict.fromkeys(filter(None, grounds)),
+        dict.fromkeys(grounds),
         key=lambda fact: (bool(fact.doubt), fact.possible.far == inf, fact.possible.near),
     )
     return Belief(False, tuple(latest[:3]), doubt)
@@ -93,18 +91,8 @@ def _cleared(grounds: Sequence[Fact | None], doubt: str) -> Belief:
 def _denial(atom: Has, history: History) -> Fact | None:
     """ "Not on steroids" answers a short washout of them."""
     kinds, allowed = history.terminology.ancestors(atom.concept), implied_qualifiers(atom.qualifiers)
-    for fact in history.absent if atom.window.far <= EPISODE_DAYS else ():
-        # One that names its own span, such as an answer, covers no more than that.
-        current = (
-            fact.certain and fact.certain.near <= 0 and fact.certain.far <= fact.recorded and not fact.doubt
-        )
-        current = current and fact.source is not Source.ANSWER
-        if (
-            current
-            and fact.relation in TREATED
-            and fact.concept in kinds
-            and allowed.issuperset(fact.qualifiers)
-        ):
+    for fact in history.current_denials if atom.window.far <= EPISODE_DAYS else ():
+        if fact.concept in kinds and allowed.issuperset(fact.qualifiers):
             return fact
     return None
 
@@ -112,7 +100,7 @@ def _denial(atom: Has, history: History) -> Fact | None:
 def _ground(course: Course, atom: Has, history: History) -> Fact | None:
     """The fact which shows that this course is not what the atom bars."""
     fact, days = course.fact, atom.window.far
-    if _is_another_kind(course, atom, history):
+    if atom.qualifiers and _is_another_kind(course, atom, history):
         return fact
     if days == inf:
         return None
@@ -120,7 +108,7 @@ def _ground(course: Course, atom: Has, history: History) -> Fact | None:
         days = RECENT_DAYS  # The last dose so far is not the end of a course.
     if _free_days(course, history) > days:
         return fact
-    related = [other for other in history.dated if other is not course and _same_agent(course, other)]
+    related = history.related(course)
     if stop := _later_stop(course, [course, *related] if course.sure else related, days):
         return stop
     if fact.relation in ONGOING or fact.possible.far != inf or course.start:
@@ -175,19 +163,16 @@ def _free_days(course: Course, history: History) -> float:
     fact = course.fact
     if course.current or fact.source is Source.ANSWER:  # An answer gives one dose, which may not be the last.
         return 0.0
-    drug = history.terminology.kind(fact.concept) is Kind.DRUG
     over = course.stop or not fact.course or fact.course.ended or fact.relation in ONGOING
+    if over or fact.possible.far == inf:
+        return fact.possible.near
     brief = family("brief", history.terminology)
     lengths = [brief[each] for each in brief.keys() & course.kinds]
-    if over or fact.possible.far == inf or not (drug or lengths):
+    if not lengths and history.terminology.kind(fact.concept) is not Kind.DRUG:
         return fact.possible.near
     # A date alone may be that of the first dose.
     begun = course.start.near if course.start else fact.possible.near
     return max(begun - max(lengths), fact.recorded) if lengths else fact.possible.near * (begun > _LONG_AGO)
-
-
-def _same_agent(one: Course, other: Course) -> bool:
-    return one.drugs <= other.kinds or (not one.drugs.isdisjoint(other.drugs) and not one.start)
 
 
 def _later_stop(course: Course, stops: Sequence[Course], days: float) -> Fact | None:
@@ -205,7 +190,7 @@ def _later_stop(course: Course, stops: Sequence[Course], days: float) -> Fact | 
         if (
             over
             and not undone
-            and _same_agent(course, other)
+            and same_agent(course, other)
             and (course.fact.recorded >= other.fact.recorded or course.seen == inf)
         ):
             return other.fact
