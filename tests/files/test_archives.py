@@ -32,7 +32,9 @@ def test_a_bad_member_is_one_bad_record():
     assert good == ("one", "1")
 
 
-@pytest.mark.parametrize("whole", [gzip.compress(b"some text" * 50), zipped({"a.txt": "some text"})])
+@pytest.mark.parametrize(
+    "whole", [gzip.compress(b"some text" * 50), zipped({"a.txt": "some text"})], ids=["gzip", "zip"]
+)
 def test_a_cut_archive_is_named(whole):
     with pytest.raises(SatirError, match="cut: the archive is damaged or cut short"):
         list(read_bytes(whole[:-15], "cut", texts))
