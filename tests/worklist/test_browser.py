@@ -322,3 +322,15 @@ def test_the_log_is_exported_a_patient_erased_and_all_of_it_audited(site):
     press(page, "Sign out")
     expect(page.get_by_role("dialog", name="Sign in")).to_be_visible()
     assert page.evaluate("sessionStorage.length") == 0
+
+
+def test_a_row_of_a_wide_grid_counts_its_pairs_and_leads_to_them(site, tmp_path):
+    db = build(tmp_path, [study(number, "Gout") for number in range(8)])
+    worklist = satir.Worklist(tmp_path / "wide.worklist", db=db)
+    worklist.add([satir.Patient("gus", "A 50-year-old man with gout.")])
+    worklist.update()
+    with serving(db, "", "--worklist", tmp_path / "wide.worklist") as address:
+        page = site.kim.context.browser.new_page()
+        page.goto(address)
+        press(page, "8 trials")
+        expect(page.get_by_role("link", name="gus, T").first).to_be_focused()

@@ -108,3 +108,10 @@ def test_any_text_gives_facts_that_lie_inside_it(read, note):
         assert 0 <= fact.start < fact.end <= len(note)
         assert fact.possible.near <= fact.possible.far
         assert fact.certain is None or fact.certain.near <= fact.certain.far
+
+
+@pytest.mark.parametrize("age", ["67 y.o.", "67y.o.", "67 Y. O.", "67 yo"])
+def test_an_age_is_quoted_whole_and_ends_a_family_history(read, age):
+    note = f"Family history:\nFather: gout.\nThis is a {age} man with asthma."
+    own = {note[fact.start : fact.end] for fact in read(note).facts if fact.subject == "patient"}
+    assert own == {age, "man", "asthma"}

@@ -86,7 +86,9 @@ def plain(text: str) -> str:
     text = _BILLING.sub(_unbilled, _EXTREMES.sub(_blank, text) if "] " in text else text)
     if _DICTATED.search(text):
         text = _DICTATED_COLON.sub(_blank, _as("\n", _DICTATED_BREAK, text))
-    text = _as("\t", _LEADER, _as("→", _ARROW, _as("yo", _DOTTED_AGE, text)))
+    # Set to the right, so that a quote of the age ends where the words do.
+    text = _DOTTED_AGE.sub(lambda found: "yo".rjust(len(found[0]), FILL), text)
+    text = _as("\t", _LEADER, _as("→", _ARROW, text))
     text = _DOTTED_DATE.sub(lambda date: date[0].replace(".", "/"), _as("←", _BACK_ARROW, text))
     text = _SIGNED_LIST.sub(lambda found: found[0].replace(" (+)", "; + "), text)
     text = _SPOKEN_PRESSURE.sub(lambda found: f"{found[1]}/{found[2]}".ljust(len(found[0]), FILL), text)

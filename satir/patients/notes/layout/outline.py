@@ -11,6 +11,7 @@ from satir.language.times import read_time
 from satir.language.tokens import Tokens
 from satir.logic.intervals import Window
 from satir.patients.notes.layout.forms import time_asked
+from satir.patients.notes.layout.hypertext import FILL
 from satir.patients.notes.layout.lines import LABEL, Line
 from satir.patients.notes.layout.parts import Stretch
 from satir.patients.notes.layout.periods import (
@@ -30,7 +31,8 @@ _COLLECTED = re.compile(rf"\b{any_of('collected')}\s{{0,3}}:?\s{{0,12}}({FULL_DA
 _AGO = re.compile(r"\b(\w+\s(?:day|week|month|year)s?)\s(?:ago|prior|earlier)\b", re.I)
 _TESTS_OF = re.compile(rf"(?:\w+ ){{0,3}}{any_of('tests')} (?:\w+ ){{0,3}}\(?(?:{_DATE.pattern})", re.I)
 _ABOUT_PATIENT = re.compile(
-    r"(?:the |this )?(?:patient|pt)\b(?!'s)|(?:an? |this is an? )?\d{1,3}[- ]?(?:year|yo\b|y/o)", re.I
+    rf"(?:the |this )?(?:patient|pt)\b(?!'s)|(?:an? |this is an? )?\d{{1,3}}[- ]?{FILL}*(?:year|yo\b|y/o)",
+    re.I,
 )
 _PRESENT = re.compile(r"\b(?:today|now|currently|on exam\w*|vitals)\b", re.I)
 _STATUS = re.compile(rf"(?:(?P<stopped>{any_of('stopped')})|{any_of('held')})\b", re.I)

@@ -1,6 +1,6 @@
 // Patients by trials. On a narrow screen, or by choice, each patient's trials are listed instead.
 
-import { el } from "../dom.js";
+import { button, el } from "../dom.js";
 import { SIGNS, counted, joined, spoken } from "../words.js";
 import { addressOf, pairLink, patientLink, trialLink } from "./address.js";
 import { newTag, progressWords, stateTag, verdictBadge, verdictWords } from "./terms.js";
@@ -21,13 +21,17 @@ const isUnderWay = ({ state }) => state in LETTERS && state !== "ended";
 const best = (a, b) => isUnderWay(b) - isUnderWay(a) || b.score - a.score;
 const described = (cell) => joined([verdictWords(cell), cell.state !== "to_review" && spoken(cell.state), cell.new && "new", progressWords(cell)]);
 
-function who(patient, hidden) {
+/** A row whose pairs are all beyond the edge would look as if it had none. */
+const toFirst = (count) =>
+  button(".plain", counted(count, "trial"), ({ target }) => target.closest("tr").querySelector(".pip").focus(), { title: "Go to the first" });
+
+function who(patient, hidden, inRow = 0) {
   const others = hidden && el("a.muted", { href: addressOf("patient", { patient: patient.id, show: "all" }), title: `${counted(hidden, "other trial")}, which this view leaves out` }, `+${hidden}`, el("span.unseen", " other trials"));
   return [
     el("p.row", patientLink(patient.id),
       patient.error ? el("span.tag.bad", "not screened") : patient.pending && el("span.tag", "waiting"),
       patient.flagged && el("span.tag", "check answer"),
-      el("span.small.push", others)),
+      el("span.small.push", inRow > 0 && [toFirst(inRow), " "], others)),
     el("p.small.muted.gist", { title: patient.summary }, patient.summary.replace(/ years, (f|m)\w+,/, (_, sex) => `${sex.toUpperCase()},`)),
   ];
 }
@@ -61,7 +65,7 @@ function matrix(rows, trials, hidden) {
   const head = ({ id, title }) => el("th", { scope: "col", title }, trialLink(id, [el("span", title.replace(LEAD_IN, "") || id), " ", el("span.muted", id)]));
   const line = ({ patient, cells }) => {
     const byTrial = new Map(cells.map((cell) => [cell.trial, cell]));
-    return el("tr", el("th", { scope: "row" }, who(patient, hidden.get(patient.id))), columns.map(({ id }) => el("td", byTrial.has(id) && pip(byTrial.get(id)))), el("td.rest"));
+    return el("tr", el("th", { scope: "row" }, who(patient, hidden.get(patient.id), roomy ? 0 : cells.length)), columns.map(({ id }) => el("td", byTrial.has(id) && pip(byTrial.get(id)))), el("td.rest"));
   };
   const used = new Set(rows.flatMap(({ cells }) => cells.map(kindOf)));
   return [
