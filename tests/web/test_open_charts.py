@@ -49,15 +49,16 @@ def test_a_document_is_read_once_through_answers_filters_and_edits(db, monkeypat
 
 def test_z3_checks_again_only_what_an_answer_bears_on(db, note, monkeypatch):
     client, _ = serving(db)
-    checked = watch(monkeypatch, Solver, "check")
+    checked = watch(monkeypatch, Solver, "_ask")
     match(client, {"text": note})
-    assert len(checked) >= 3
+    assert "".join(checked).count("(check-sat)") >= 3
     checked.clear()
     match(client, {"text": note}, filters={"countries": ["France"]})
     assert not checked
     result = match(client, {"text": note}, answers=[{"about": "ECOG", "value": 3}])
     assert [each["verdict"] for each in result["matches"]].count("ineligible") == 2
-    assert len({script.partition("(assert ")[0] for script in checked}) == 1
+    scripts = "".join(checked).split("(push)")[1:]
+    assert len({script.partition("(assert ")[0] for script in scripts}) == 1
 
 
 def test_a_chart_expires_though_no_request_comes(db, note):
