@@ -13,7 +13,7 @@ from satir.store.version import compiler_digest
 from satir.trials.compiler import compile_reading
 from satir.trials.grammar import GrammarReader
 from satir.trials.model import ModelReader
-from satir.trials.reading import TrialReader
+from satir.trials.reading import Reading, TrialReader
 from satir.trials.trial import Trial
 
 Jobs = Sequence[tuple[Trial, str, str]]  # Each trial with its content's digest and its recipe.
@@ -44,24 +44,29 @@ class Toolchain:
         """Changes with anything that could change the trial's compilation."""
         return digest(f"{self._version} {content} {corrections.recipe_of(self._corrections, trial)}")
 
-    def compile(self, trial: Trial, recipe: str) -> Rows:
-        reader: TrialReader = self._model_reader or self._grammar
-        reading = corrections.correct_reading(self._corrections, trial, reader.read(trial), self._grammar)
-        vector = self._encoder.encode(document.gist(trial), document.TRIAL_TOKENS) if self._encoder else None
-        return compilation_rows(
-            Compilation(
-                trial.id,
-                recipe,
-                compile_reading(trial, reading, self.terminology),
-                reading.targets,
-                document.word_counts(trial, reading),
-                document.concept_weights(reading, self.terminology),
-                None if vector is None else vector.astype(vectors.STORED).tobytes(),
-            )
-        )
-
     def compile_batch(self, jobs: Jobs) -> tuple[list[Rows], Usage]:
-        rows = [self.compile(trial, recipe) for trial, _, recipe in jobs]
+        # Each step takes the whole batch. Taking turns, the grammar, Z3 and the encoder evict each other from the
+        # processor's caches.
+        trials = [trial for trial, _, _ in jobs]
+        readings = list(map(self._read, trials))
+        compiled = [compile_reading(*pair, self.terminology) for pair in zip(trials, readings, strict=True)]
+        encoded = list(map(self._vector, trials))
+        rows = [
+            compilation_rows(
+                Compilation(
+                    trial.id,
+                    recipe,
+                    programs,
+                    reading.targets,
+                    document.word_counts(trial, reading),
+                    document.concept_weights(reading, self.terminology),
+                    vector,
+                )
+            )
+            for (trial, _, recipe), reading, programs, vector in zip(
+                jobs, readings, compiled, encoded, strict=True
+            )
+        ]
         return rows, self._model.take_usage() if self._model else Usage()
 
     def estimate(self, trial: Trial) -> Usage:
@@ -71,6 +76,17 @@ class Toolchain:
         """Threads that are still reading give up at their next call to the model."""
         if self._model:
             self._model.stop()
+
+    def _read(self, trial: Trial) -> Reading:
+        reader: TrialReader = self._model_reader or self._grammar
+        return corrections.correct_reading(self._corrections, trial, reader.read(trial), self._grammar)
+
+    def _vector(self, trial: Trial) -> bytes | None:
+        if self._encoder is None:
+            return None
+        return (
+            self._encoder.encode(document.gist(trial), document.TRIAL_TOKENS).astype(vectors.STORED).tobytes()
+        )
 
     @cached_property
     def _grammar(self) -> GrammarReader:

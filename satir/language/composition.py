@@ -41,7 +41,7 @@ _LONGEST_LIST = 12
 class Composer:
     def __init__(self, terminology: Terminology) -> None:
         self._terminology = terminology
-        self._joined = lru_cache(1 << 15)(self._look_up)
+        self._joined = lru_cache(1 << 12)(self._look_up)
 
     def compose(self, names: Names) -> None:
         for name in names.all():

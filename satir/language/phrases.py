@@ -8,6 +8,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
+from sys import intern
 from typing import Generic, TypeVar
 
 from msgspec import Struct, field
@@ -27,9 +28,9 @@ class Phrase(Struct, Generic[T], frozen=True):
     value: T
 
 
-class _Node(Struct, Generic[T]):
+class _Node(Struct, Generic[T], gc=False):
     children: dict[str, "_Node[T]"] = field(default_factory=dict)
-    values: list[T] = field(default_factory=list)
+    values: tuple[T, ...] = ()
 
 
 class PhraseTable(Generic[T]):
@@ -42,8 +43,8 @@ class PhraseTable(Generic[T]):
             node = self._root
             for position, word in enumerate(words):
                 if word != "-" or position in (0, len(words) - 1):
-                    node = node.children.get(word) or node.children.setdefault(word, _Node())
-            node.values.append(value)
+                    node = node.children.get(word) or node.children.setdefault(intern(word), _Node())
+            node.values += (value,)
         self.openers = frozenset(self._root.children)
 
     def openers_of(self, values: Container[T]) -> frozenset[str]:
@@ -83,9 +84,9 @@ class PhraseTable(Generic[T]):
         ends = self._ends(lexemes, first)
         return Phrase(first, ends[-1][0], ends[-1][1][0]) if ends else None
 
-    def _ends(self, lexemes: Sequence[Span], first: int) -> list[tuple[int, list[T]]]:
+    def _ends(self, lexemes: Sequence[Span], first: int) -> list[tuple[int, tuple[T, ...]]]:
         """Each stop of a phrase, with its values."""
-        found: list[tuple[int, list[T]]] = []
+        found: list[tuple[int, tuple[T, ...]]] = []
         node = self._root
         for index in range(first, len(lexemes)):
             before = node

@@ -1,8 +1,10 @@
-"""Trials' sentence vectors in FAISS: an exact search over half-precision copies."""
+"""Trials' sentence vectors in FAISS: an exact search over half-precision copies.
+
+FAISS is imported where it is used, so that the workers that compile trials go without its memory.
+"""
 
 from collections.abc import Iterable
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +13,8 @@ STORED = np.dtype("<f2")
 
 def serialise(batches: Iterable[list[bytes]]) -> NDArray[np.uint8]:
     """An index of the stored vectors, in the order given; empty if there are none."""
+    import faiss
+
     index = None
     for batch in batches:
         vectors = np.frombuffer(b"".join(batch), STORED).reshape(len(batch), -1).astype(np.float32)
@@ -24,12 +28,16 @@ def serialise(batches: Iterable[list[bytes]]) -> NDArray[np.uint8]:
 
 class Vectors:
     def __init__(self, serialised: NDArray[np.uint8]) -> None:
+        import faiss
+
         self._index = faiss.deserialize_index(serialised)
 
     def nearest(
         self, query: NDArray[np.float32], count: int, among: NDArray[np.intp] | None = None
     ) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The positions of the nearest trials and their cosines, nearest first."""
+        import faiss
+
         # One query gains nothing from OpenMP, whose idle threads spin. The setting belongs to the calling thread.
         faiss.omp_set_num_threads(1)
         selector = None if among is None else faiss.IDSelectorBatch(among)

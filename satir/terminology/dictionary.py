@@ -25,7 +25,7 @@ from satir.terminology.tokens import fold, tokenize
 
 _LONGEST_KEY = 160
 _LONGEST_ACRONYM = 32
-_CACHED = 1 << 15
+_CACHED = 1 << 14
 # Stands for a dash or a bullet, which no term spans.
 _BREAK = "\x01 "
 

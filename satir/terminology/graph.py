@@ -13,7 +13,8 @@ from satir.terminology.concepts import Link, Trait
 from satir.terminology.dictionary import Dictionary
 from satir.terminology.overlay import Overlay
 
-_CACHED = 1 << 16
+_CACHED = 1 << 14
+_LINKS_CACHED = 1 << 13
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Graph:
         self._links, self._denied, self._rivals = statements.links, statements.denied, statements.rivals
         self._definitions, self._traits = statements.definitions, statements.traits
         # Nothing walks the graph until its overlay is applied, so no answer goes stale.
-        self.linked = lru_cache(_CACHED)(self._linked)
+        self.linked = lru_cache(_LINKS_CACHED)(self._linked)
         self._resolve = lru_cache(None)(self._resolve_name)
         self._reach = lru_cache(_CACHED)(self._reach_from)
         self.ancestors = lru_cache(_CACHED)(self._ancestors)

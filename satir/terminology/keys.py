@@ -24,7 +24,7 @@ _PREPOSITION = re.compile(r" (?:of|in|to) (?:the )?", re.IGNORECASE)
 ACRONYM = "="
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def piece(word: str) -> str:
     """One token's share of a key."""
     norm = fold(word)
@@ -34,7 +34,7 @@ def piece(word: str) -> str:
     return (_JOINT.sub(_spaced, norm) if _JOINT.search(norm) else norm) + " "
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def cased_piece(word: str) -> str:
     """One token's share of an acronym's key."""
     if fold(word) in _SILENT:

@@ -42,7 +42,7 @@ def words(text: str) -> list[str]:
     return text.split() if text.isascii() and text.replace(" ", "").isalpha() else _TOKEN.findall(text)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def fold(word: str) -> str:
     """Lower-case a token, and fold its accents, possessive, plural and British spelling."""
     if not word[0].isalpha() or len(word) == 1:

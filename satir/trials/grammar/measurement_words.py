@@ -14,7 +14,7 @@ ROLES = cue_words("measurement-words")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))
 

@@ -14,7 +14,7 @@ ROLES = cue_words("diagnosis-words")
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def _split(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))
 

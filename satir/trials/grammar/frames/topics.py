@@ -40,7 +40,7 @@ class TopicBar(Struct, frozen=True):
     words: frozenset[str]
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def words_of(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))
 
@@ -144,13 +144,13 @@ def _keys(word: str) -> Iterator[str]:
     yield from (f"{word[:length]}*" for length in range(4, min(len(word), 16) + 1))
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def _naming(word: str) -> tuple[Topic, ...]:
     keys = set(_keys(word))
     return tuple(topic for topic in _topics().values() if not topic.names.keys().isdisjoint(keys))
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def _roles(word: str, topic: str) -> frozenset[str]:
     """The word's roles in the topic, or else in any."""
     keys = set(_keys(word))

@@ -63,7 +63,7 @@ def mark_idle_phrases(terms: Terms) -> list[Term]:
     return found
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def _may_open_one(text: str) -> bool:
     word = text.lower()
     listed = word in FORMALITIES["moment_opener"] or word in FORMALITIES["source_opener"]

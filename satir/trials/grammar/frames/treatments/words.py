@@ -170,7 +170,7 @@ def _spans(term: Term) -> Sequence[Span]:
     return _tokens(term.text) or (Span(term.start, term.end, "", ("()",)),)
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 9)
 def _tokens(text: str) -> tuple[Span, ...]:
     tokens = Tokens(text)
     return tuple(Span(*tokens.span(at, at + 1)) for at in range(tokens.count))
