@@ -1,15 +1,19 @@
 """Ranges of numbers and of time."""
 
-from math import inf, nextafter
+from math import inf, isinf, nextafter
 
 from msgspec.structs import force_setattr
 
 from satir.logic.nodes import Node
 
+_EXACT = 1e9  # Below it, a number of eighths has at most twelve digits.
+
 
 def tidy(number: float) -> float:
     """Round away binary noise, so that 90 g/L and 9 g/dL are the same number to Python, SQL and Z3."""
-    return float(f"{number:.12g}")
+    if -_EXACT < number < _EXACT and number * 8 % 1 == 0:
+        return float(number)  # Most limits are whole, and need no rounding.
+    return number if isinf(number) else float(f"{number:.12g}")
 
 
 class Interval(Node, frozen=True):

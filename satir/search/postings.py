@@ -24,12 +24,12 @@ class Postings:
 
     def count(self, term: str) -> int:
         """How many trials have the term."""
-        return self._extents[term][0][1] if term in self._extents else 0
+        return found[0][1] if (found := self._extents.get(term)) else 0
 
     def weighted(self, terms: Mapping[str, float]) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The entries of one term after another: their trials, and their weights times the term's own."""
-        known = [term for term in terms if term in self._extents]
-        extents = [self._extents[term][0] for term in known]
+        known = {term: found[0] for term in terms if (found := self._extents.get(term))}
+        extents = known.values()
         size = ENTRY.itemsize
         joined = b"".join(
             [self._entries[start * size : (start + length) * size] for start, length in extents]

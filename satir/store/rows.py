@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ FROM_PROTOCOL = """contains(record, ',"protocol":"')"""
 
 # No reader looks at these, so a change in them needs no compiling.
 _LOGISTICS = {"status", "sponsor", "sites", "contacts", "updated", "data_date", "protocol", "amended"}
+# An open end is stored as `Infinity`, which msgspec takes only as a string. A quote in a text follows a backslash.
+_INFINITY = re.compile(rb'":(?<=[a-z]":)(-?)Infinity')
+_COHORT = msgspec.json.Decoder(Cohort, strict=False)
 
 
 @dataclass(frozen=True)
@@ -91,8 +95,8 @@ def _gate_rows(trial: str, programs: Sequence[Program]) -> Iterator[tuple[Any, .
 
 
 def read_program(reading: bytes, smt: str) -> Program:
-    # An open end is stored as `Infinity`, which msgspec's own JSON does not have.
-    program = Program(msgspec.convert(from_json(zlib.decompress(reading)), Cohort), smt)
+    cohort = _COHORT.decode(_INFINITY.sub(lambda end: b'":"%binf"' % end[1], zlib.decompress(reading)))
+    program = Program(cohort, smt)
     return with_role_requirement(program)  # Older indexes were written without it.
 
 

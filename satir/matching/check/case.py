@@ -43,6 +43,8 @@ class Case:
         self._verdict: Verdict | None = None
         self.foreseen = False  # Whether the verdict is the evaluator's, which Z3 has yet to confirm.
         self._outcomes: dict[bool, Outcome] = {}  # Z3's, with the assumptions and without.
+        self.asked: dict[str, Outcome] = {}  # Z3's answers by script, which later cases may share.
+        self._statuses: dict[int, Status] = {}
         self.uses = [programs.uses(each.formula, number) for number, each in enumerate(self.requirements)]
         self.names = programs.name_uses(self.uses)
         beliefs = bind(self.requirements, self.uses, evidence)
@@ -115,6 +117,11 @@ class Case:
         return self.program.smt + self.claims(self.proof) + (self.claims(self.assumed) if assuming else "")
 
     def status(self, number: int) -> Status:
+        if number not in self._statuses:
+            self._statuses[number] = self._status(number)
+        return self._statuses[number]
+
+    def _status(self, number: int) -> Status:
         formula = self.requirements[number].formula
         holds = self._holds(number)
         if holds is None:
@@ -149,7 +156,7 @@ class Case:
             plain = _refuted_without_z3([unknowns(self.requirements[n].formula, n, values) for n in numbers])
             if plain is not None:
                 return plain
-            return solver().check(self._claim(numbers, True) + self.claims(given)) is Outcome.UNSAT
+            return self._ask(self._claim(numbers, True) + self.claims(given)) is Outcome.UNSAT
 
         variables = [variable for variable in used if variable in beliefs]
         if not refuted(numbers, variables):
@@ -209,9 +216,14 @@ class Case:
         return f"{programs.definitions(self.program.smt)}(assert {programs.equals(together, holding)})"
 
     def _check(self, script: str) -> Outcome:
-        outcome = solver().check(script)
+        outcome = self._ask(script)
         self.timed_out |= outcome is Outcome.UNKNOWN
         return outcome
+
+    def _ask(self, script: str) -> Outcome:
+        if script not in self.asked:
+            self.asked[script] = solver().check(script)
+        return self.asked[script]
 
 
 def _refuted_without_z3(residues: Sequence[Unknowns | bool]) -> bool | None:

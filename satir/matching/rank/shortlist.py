@@ -140,10 +140,15 @@ class Shortlist:
 
 def _or_earlier(case: Case, earlier: Sequence[Case]) -> Case:
     """An earlier case of the same program and beliefs, with its verdict, or else this one."""
-    inputs = attrgetter("program", "proof", "assumed", "mismatches")
-    same = next((each for each in earlier if inputs(each) == inputs(case)), case)
-    same.evidence = case.evidence
-    return same
+    old = next((each for each in earlier if each.program == case.program), None)
+    if old is None:
+        return case
+    inputs = attrgetter("proof", "assumed", "mismatches")
+    if inputs(old) != inputs(case):
+        case.asked = old.asked
+        return case
+    old.evidence = case.evidence
+    return old
 
 
 def _order(checked: Checked) -> tuple[bool, float, str]:
