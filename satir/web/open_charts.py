@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 CHARTS = 32
 CHARACTERS = 1_000_000  # Of all the charts together, though the latest is kept whatever its length.
-_WITH_CHECKS = 2  # So many of the latest also keep their trials' checks.
 
 
 @dataclass
@@ -78,8 +77,9 @@ class OpenCharts:
                 characters += len(each.memory.record.text) if each.memory.record else 0
                 if age >= CHARTS or (age and characters > CHARACTERS):
                     del self._charts[at]
-                elif age >= _WITH_CHECKS:
+                elif age:  # Only the latest keeps its trials' checks and its facts' JSON.
                     each.memory.keep_only_reading()
+                    each.facts = []
             if self._timer is None:
                 self._expire_in(self._seconds)
 
