@@ -26,9 +26,7 @@ from satir.matching.request import Request
 from satir.matching.stopwatch import Stopwatch
 
 SATIR = (sys.executable, "-m", "satir")
-_DEPENDENCIES = (
-    "import z3, duckdb, sqlglot, pydantic, faiss, onnxruntime, tokenizers, numpy, typer, rich.console"
-)
+_DEPENDENCIES = "import z3, duckdb, pydantic, faiss, onnxruntime, tokenizers, numpy, typer, rich.console"
 _EVERYTHING = 10**9
 
 Report = dict[str, Any]

@@ -9,6 +9,7 @@ sizes where the system has them, so that a page that two workers share counts on
 """
 
 import argparse
+import compileall
 import gzip
 import json
 import os
@@ -46,7 +47,7 @@ _UPDATES: list[tuple[str, dict[str, Any]]] = [
     ("filter", {"filters": {"phases": ["2", "3"]}}),
     ("answer", {"answers": _ANSWERS}),
 ]
-_COLD_STARTS = 5
+_COLD_STARTS = 11
 
 Json = dict[str, Any]
 Figures = dict[str, float]
@@ -194,6 +195,7 @@ def main() -> None:
         ]
         index = ["index", source, *([f"--encoder={options.encoder}"] if options.encoder else [])]
         for each in versions:
+            compileall.compile_dir(each.checkout / "satir", quiet=1)  # As an install does.
             if "indexing" in options.only:
                 each.db.unlink(missing_ok=True)
             elif not each.db.exists():
