@@ -4,8 +4,9 @@ Grades and biomarkers are read first, so that "stage III" and "HER2-positive" ar
 Names come next. Then, from left to right, a time phrase or a quantity wins over any name that is no longer than it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 
 from satir.language import quantities, times
 from satir.language.abbreviations import defined_abbreviations
@@ -15,7 +16,7 @@ from satir.language.composition import Composer
 from satir.language.dates import Calendar, mask_end
 from satir.language.lexemes import Lexeme, Mark, Mention, Qualifier, Quantity, Time, Word
 from satir.language.linking import Linker, link_unknown
-from satir.language.names import NameFinder, Names
+from satir.language.names import Candidates, NameFinder, Names
 from satir.language.qualifiers import QUALIFIERS, read_qualifier
 from satir.language.scales import find_grades
 from satir.language.tokens import BREAK, Tokens
@@ -48,9 +49,29 @@ class Scanner:
         calendar date is some time in the past.
         """
         defined = defined_abbreviations(text) if abbreviations is None else abbreviations
-        tokens = Tokens(text)
-        names = Names(tokens)
-        candidates = self._names.candidates(tokens, defined)
+        return self.scan_each([text], defined, calendar)[0]
+
+    def scan_each(
+        self, texts: Sequence[str], defined: Mapping[str, str], calendar: Calendar | None = None
+    ) -> list[list[Lexeme]]:
+        """As `scan` does each text. For short ones this is quicker, since each step's code stays in the processor."""
+        terminology, linker = self._terminology, self._linker
+        every = [Names(Tokens(text)) for text in texts]
+        candidates = [self._names.candidates(names.tokens, defined) for names in every]
+        claims = list(map(self._claim, every, candidates))
+        for names, own in zip(every, candidates, strict=True):
+            self._names.choose(names, own, defined)
+        for names in every:
+            self._composer.compose(names)
+        for names in every:
+            widen_names(names, defined, terminology)
+            name_unlisted(names, defined, terminology)
+        found = list(map(self._cut, every, claims, repeat(calendar)))
+        return list(map(link_unknown, texts, found, repeat(linker), repeat(terminology))) if linker else found
+
+    def _claim(self, names: Names, candidates: Candidates) -> dict[int, Lexeme]:
+        """Takes the tokens of grades and biomarkers, and gives those by their first token."""
+        tokens = names.tokens
         claims: dict[int, Lexeme] = {}
         genes = self._names.genes(tokens, candidates)
         found: list[tuple[int, Lexeme]] = [*find_grades(tokens), *self._biomarkers.find(tokens, genes)]
@@ -59,13 +80,7 @@ class Scanner:
             if not any(names.taken[first:stop]):
                 names.taken[first:stop] = [True] * len(claim.words)
                 claims[first] = claim
-        self._names.choose(names, candidates, defined)
-        self._composer.compose(names)
-        widen_names(names, defined, self._terminology)
-        name_unlisted(names, defined, self._terminology)
-
-        lexemes = self._cut(names, claims, calendar)
-        return link_unknown(text, lexemes, self._linker, self._terminology) if self._linker else lexemes
+        return claims
 
     def _cut(self, names: Names, claims: Mapping[int, Lexeme], calendar: Calendar | None) -> list[Lexeme]:
         tokens = names.tokens

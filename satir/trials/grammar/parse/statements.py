@@ -1,7 +1,8 @@
 """Turns laid-out items into statements: a tree for each sentence, or each line of a list that all must meet."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import repeat
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -37,7 +38,7 @@ class Statement(Struct, frozen=True):
 
 def parse_items(items: Sequence[Item], context: TrialContext) -> list[Statement]:
     """Parse each sentence. A list whose lines all bind by themselves gives a statement for each line."""
-    parser = _ItemParser(context)
+    parser = _ItemParser(_terms_by_line(items, context), context)
     return [statement for item in items for statement in parser.parse(item)]
 
 
@@ -46,13 +47,41 @@ def under_lead_in(lead: str, text: str, position: int) -> str:
     return f"{lead} {text}".strip() if not position or len(lead) < _LONGEST_LEAD else text
 
 
+def _terms_by_line(items: Sequence[Item], context: TrialContext) -> dict[str, list[Term]]:
+    """Each step takes every line before the next begins, which keeps its code in the processor's caches."""
+    lines = list(dict.fromkeys(_lines(items)))
+    scanned = context.scanner.scan_each(lines, context.abbreviations)
+    found = list(map(terms_of, lines, scanned))
+    for step in (mark_compounds, without_list_nouns, without_assays, mark_screening):
+        found = list(map(step, found))
+    found = list(map(mark_diagnoses, found, lines, repeat(context.study)))
+    found = list(map(mark_idle_phrases, found))
+    return dict(zip(lines, map(_mark_labels, found, lines), strict=True))
+
+
+def _lines(items: Sequence[Item]) -> Iterator[str]:
+    for item in items:
+        yield item.text
+        yield from _lines(item.children)
+
+
+def _mark_labels(terms: list[Term], text: str) -> list[Term]:
+    """An instrument that must give a score is left unread, and a topic before a colon says nothing."""
+    if _has_threshold(terms):
+        terms = [replace(t, cue=Cue.UNREAD) if t.value == "instrument" else t for t in terms]
+    label, colon, _ = text.partition(":")
+    if colon and is_a("topic", label):
+        terms = [replace(t, cue=Cue.FILLER) if t.start <= len(label) else t for t in terms]
+    return terms
+
+
 @dataclass(frozen=True, slots=True)
 class _ItemParser:
+    terms: Mapping[str, list[Term]]  # By line.
     context: TrialContext
-    _scanned: dict[str, list[Term]] = field(default_factory=dict)
 
     def parse(self, item: Item, lead: str = "") -> Iterator[Statement]:
-        if item.children and item.text and is_heading(self._terms(item.text), item.side):
+        if item.children and item.text and is_heading(self.terms[item.text], item.side):
             for position, child in enumerate(item.children):
                 yield from self.parse(child, under_lead_in(f"{lead} {item.text}", "", position))
             return
@@ -63,27 +92,11 @@ class _ItemParser:
             text = f"{lead} {full_text[start:end]}".strip()
             yield Statement(text, item, Directive(Stance.PERMITS, node, text) if item.allowed else node)
 
-    def _terms(self, text: str) -> list[Term]:
-        if text not in self._scanned:
-            terms = mark_compounds(
-                terms_of(text, self.context.scanner.scan(text, self.context.abbreviations))
-            )
-            terms = mark_screening(without_assays(without_list_nouns(terms)))
-            terms = mark_diagnoses(terms, text, self.context.study)
-            terms = mark_idle_phrases(terms)
-            if _has_threshold(terms):
-                terms = [replace(t, cue=Cue.UNREAD) if t.value == "instrument" else t for t in terms]
-            label, colon, _ = text.partition(":")
-            if colon and is_a("topic", label):
-                terms = [replace(t, cue=Cue.FILLER) if t.start <= len(label) else t for t in terms]
-            self._scanned[text] = terms
-        return self._scanned[text]
-
     def _parser(self, item: Item) -> tuple[Parser, Terms]:
-        terms = self._terms(item.text)
+        terms = self.terms[item.text]
         if item.children:
             terms = [*terms, Term(Cue.LIST, len(item.text), len(item.text), "")]
-        cumulative = lists_what_all_must_hold(terms, [self._terms(child.text) for child in item.children])
+        cumulative = lists_what_all_must_hold(terms, [self.terms[child.text] for child in item.children])
         terms = mark_standard_clauses(terms, item.side is Side.INCLUSION, self.context.study)
         terms = attach_limit_notes(terms)
         join = Join.ALL if cumulative and item.side is Side.INCLUSION else Join.BULLETS
