@@ -9,6 +9,7 @@ from itertools import accumulate, compress, count
 
 import marisa_trie
 
+from satir.caches import kept
 from satir.terminology.base import Base, steps
 from satir.terminology.concepts import Kind, Link, Match
 from satir.terminology.keys import (
@@ -51,7 +52,7 @@ class Dictionary:
         self.added, self.labels, self.merged = aliases.added, aliases.labels, aliases.merged
         self._names, self._aliases, self._blocked = aliases.names, aliases.meanings, aliases.blocked
         # Nothing is searched for until the overlay is applied, so no answer goes stale.
-        self._openings = {mark: lru_cache(_CACHED)(partial(self._opened_by, mark)) for mark in ("", ACRONYM)}
+        self._openings = {mark: kept(2 * _CACHED)(partial(self._opened_by, mark)) for mark in ("", ACRONYM)}
         self._senses = lru_cache(_CACHED)(self._senses_of)
 
     def with_overlay(self, overlay: Overlay) -> "Dictionary":

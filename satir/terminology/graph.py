@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from satir.caches import kept
 from satir.terminology.base import Base, inverse, steps
 from satir.terminology.concepts import Link, Trait
 from satir.terminology.dictionary import Dictionary
@@ -43,9 +44,9 @@ class Graph:
         # Nothing walks the graph until its overlay is applied, so no answer goes stale.
         self.linked = lru_cache(_LINKS_CACHED)(self._linked)
         self._resolve = lru_cache(None)(self._resolve_name)
-        self._reach = lru_cache(_CACHED)(self._reach_from)
-        self.ancestors = lru_cache(_CACHED)(self._ancestors)
-        self.rivals = lru_cache(_CACHED)(self._inherited_rivals)
+        self._reach = kept(_CACHED)(self._reach_from)
+        self.ancestors = kept(_CACHED)(self._ancestors)
+        self.rivals = kept(_CACHED)(self._inherited_rivals)
 
     def with_overlay(self, dictionary: Dictionary, overlay: Overlay) -> "Graph":
         """This graph with an overlay's statements. `dictionary` already has the overlay's words."""

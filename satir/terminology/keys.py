@@ -6,8 +6,8 @@ between words. An acronym's key keeps its case and starts with `=`.
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from satir.caches import kept
 from satir.terminology.tokens import fold, words
 
 # Written closed, open or hyphenated: "nonsmall", "pre-eclampsia", "HER 2". Splitting makes them alike.
@@ -24,7 +24,7 @@ _PREPOSITION = re.compile(r" (?:of|in|to) (?:the )?", re.IGNORECASE)
 ACRONYM = "="
 
 
-@lru_cache(maxsize=1 << 14)
+@kept(1 << 15)
 def piece(word: str) -> str:
     """One token's share of a key."""
     norm = fold(word)
@@ -34,7 +34,7 @@ def piece(word: str) -> str:
     return (_JOINT.sub(_spaced, norm) if _JOINT.search(norm) else norm) + " "
 
 
-@lru_cache(maxsize=1 << 14)
+@kept(1 << 15)
 def cased_piece(word: str) -> str:
     """One token's share of an acronym's key."""
     if fold(word) in _SILENT:

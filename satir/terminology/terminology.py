@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
+from satir.caches import kept
 from satir.errors import SatirError
 from satir.resources import resource
 from satir.terminology.base import FINDINGS, Base, code_key, inverse, steps
@@ -42,8 +43,8 @@ class Terminology:
         self.has_trait = lru_cache(1 << 14)(self._graph.has_trait)
         self.parents = lru_cache(1 << 12)(self._graph.parents)
         self.effects = lru_cache(1 << 12)(self._effects)
-        self.kind = lru_cache(1 << 14)(self._kind)
-        self.label = lru_cache(1 << 14)(self._label)
+        self.kind = kept(1 << 14)(self._kind)
+        self.label = kept(1 << 14)(self._label)
         self.named = lru_cache(1 << 10)(self._named)
         """The id of a well-known concept. A name in the curated tables works with any terminology."""
         self.lookup = lru_cache(1 << 13)(self._dictionary.lookup)

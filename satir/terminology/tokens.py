@@ -5,9 +5,9 @@ Every character that is not white space lies in exactly one token, and offsets a
 
 import re
 import unicodedata
-from functools import lru_cache
 from itertools import accumulate
 
+from satir.caches import kept
 from satir.resources import table
 
 # Python counts superscripts and fractions as letters; in "10⁹/L" they must stand alone.
@@ -42,7 +42,7 @@ def words(text: str) -> list[str]:
     return text.split() if text.isascii() and text.replace(" ", "").isalpha() else _TOKEN.findall(text)
 
 
-@lru_cache(maxsize=1 << 14)
+@kept(1 << 14)
 def fold(word: str) -> str:
     """Lower-case a token, and fold its accents, possessive, plural and British spelling."""
     if not word[0].isalpha() or len(word) == 1:

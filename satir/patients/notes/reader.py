@@ -1,7 +1,7 @@
 """The default note reader: a grammar and cue tables, with nothing sent anywhere."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from satir.logic.atoms import FEMALE, Aspect
 from satir.patients.doubts import PRESENT_ILLNESS
 from satir.patients.notes.context.cues import NONE, Piece, Sense, pieces_of
 from satir.patients.notes.context.days import date_days
-from satir.patients.notes.context.passages import passages
+from satir.patients.notes.context.passages import Passage, passages
 from satir.patients.notes.context.years import date_years
 from satir.patients.notes.extract.affirmed import affirmed
 from satir.patients.notes.extract.cancer import Oncology
@@ -56,20 +56,13 @@ class RuleReader:
     def read(self, text: str, calendar: Calendar) -> Reading:
         terminology = self._terminology
         layout = read_layout(text, calendar)
-        scanned = list(self._scan(layout.sentences, calendar))
+        scanned = self._scan(layout.sentences, calendar)
         age, sex = demographics(scanned)
         pronoun = frozenset({Sense.WOMAN if sex.concept == FEMALE else Sense.MAN}) if sex else NONE
         read = list(passages(scanned, pronoun, age.amount.interval if age and age.amount else None))
         facts = [fact for fact in (age, sex) if fact]
         facts += [fact for result in layout.results for fact in result_facts(result)]
-        for passage in read:
-            facts += statements(passage, terminology)
-            facts += measurements(passage)
-            facts += grades(passage, terminology)
-            facts += habits(passage)
-            facts += idioms(passage, terminology)
-            facts += implied_denials(passage, terminology)
-            facts += gestational_ages(passage)
+        facts += _extracted(read, terminology)
         facts = settle_units(facts) + list(normal_panels(read, facts))
         facts += quitting(read, terminology)
         facts = with_serology(facts, read, terminology)
@@ -87,21 +80,37 @@ class RuleReader:
         facts.sort(key=lambda fact: fact.start)
         return Reading(tuple(facts), affirmed(read), warnings, lists(read))
 
-    def _scan(self, found: list[Sentence], calendar: Calendar) -> Iterator[tuple[Sentence, list[Piece]]]:
+    def _scan(self, found: list[Sentence], calendar: Calendar) -> list[tuple[Sentence, list[Piece]]]:
         # One scan of the whole note, since an acronym's sense may show only in another sentence.
         lexemes = self._scanner.scan(running_text(found), calendar=calendar)
         starts = [lexeme.start for lexeme in lexemes]
-        clipped = ClippedNames(self._terminology)
-        for sentence in found:
-            own = lexemes[bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
-            pieces = pieces_of(own, self._terminology)
-            for rename in (name_predicates, name_by_site, name_misspelt, name_analytes):
-                rename(pieces, self._terminology)
+        terminology = self._terminology
+        own = (lexemes[bisect_left(starts, each.start) : bisect_left(starts, each.end)] for each in found)
+        cut = [pieces_of(each, terminology) for each in own]
+        for rename in (name_predicates, name_by_site, name_misspelt, name_analytes):
+            for pieces in cut:
+                rename(pieces, terminology)
+        scanned, clipped = list(zip(found, cut, strict=True)), ClippedNames(terminology)
+        for sentence, pieces in scanned:
             clipped.name(pieces)
             name_routes(pieces, sentence.item and sentence.section in DRUG_LISTS)
             date_years(pieces, calendar.today)
             date_days(pieces, calendar)
-            yield sentence, pieces
+        return scanned
+
+
+def _extracted(read: Sequence[Passage], terminology: Terminology) -> list[Fact]:
+    """By passage, though each extractor takes them all in turn, which keeps its code in the processor's caches."""
+    by_extractor = (
+        [tuple(statements(each, terminology)) for each in read],
+        [tuple(measurements(each)) for each in read],
+        [tuple(grades(each, terminology)) for each in read],
+        [tuple(habits(each)) for each in read],
+        [tuple(idioms(each, terminology)) for each in read],
+        [tuple(implied_denials(each, terminology)) for each in read],
+        [tuple(gestational_ages(each)) for each in read],
+    )
+    return [fact for found in zip(*by_extractor, strict=True) for each in found for fact in each]
 
 
 def _spare_present_illness(fact: Fact, terminology: Terminology) -> Fact:

@@ -1,8 +1,8 @@
 """Tells which role a term's words have around a limit, by pipelines/cues/measurement-words.tsv."""
 
 import re
-from functools import lru_cache
 
+from satir.caches import kept
 from satir.language import Grade, Mention, Quantity, readings
 from satir.language.measures import measured_in
 from satir.language.phrases import cue_words
@@ -14,7 +14,7 @@ ROLES = cue_words("measurement-words")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-@lru_cache(1 << 12)
+@kept(1 << 13)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))
 

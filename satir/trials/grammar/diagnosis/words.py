@@ -1,8 +1,8 @@
 """The word classes of diagnosis-words.tsv, and tests of a term against them."""
 
 import re
-from functools import lru_cache
 
+from satir.caches import kept
 from satir.language import Grade
 from satir.language.phrases import cue_words
 from satir.logic.atoms import Aspect
@@ -14,7 +14,7 @@ ROLES = cue_words("diagnosis-words")
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 
 
-@lru_cache(1 << 12)
+@kept(1 << 13)
 def _split(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))
 

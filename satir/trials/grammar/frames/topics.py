@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from msgspec import Struct, field
 
+from satir.caches import kept
 from satir.language import Mention, Time, Timing
 from satir.language.phrases import spellings
 from satir.logic.intervals import EVER, NOW, Window
@@ -40,7 +41,7 @@ class TopicBar(Struct, frozen=True):
     words: frozenset[str]
 
 
-@lru_cache(1 << 12)
+@kept(1 << 13)
 def words_of(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))
 
@@ -144,7 +145,7 @@ def _keys(word: str) -> Iterator[str]:
     yield from (f"{word[:length]}*" for length in range(4, min(len(word), 16) + 1))
 
 
-@lru_cache(1 << 12)
+@kept(1 << 13)
 def _naming(word: str) -> tuple[Topic, ...]:
     keys = set(_keys(word))
     return tuple(topic for topic in _topics().values() if not topic.names.keys().isdisjoint(keys))

@@ -6,10 +6,10 @@ that only informs ("see Section 5"), and an appeal to the investigator, which be
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from msgspec.structs import replace
 
+from satir.caches import kept
 from satir.language.lexemes import Form, Mention, Quantity
 from satir.trials.grammar.parse.formality_words import OPINION, pattern_of, says, spelt, words_of
 from satir.trials.grammar.parse.remarks import is_about_testing
@@ -63,7 +63,7 @@ def mark_idle_phrases(terms: Terms) -> list[Term]:
     return found
 
 
-@lru_cache(1 << 12)
+@kept(1 << 13)
 def _may_open_one(text: str) -> bool:
     word = text.lower()
     listed = word in FORMALITIES["moment_opener"] or word in FORMALITIES["source_opener"]
