@@ -83,6 +83,8 @@ class Draft:
         usable = {trial for trial in changed if recipes[trial] == staged.get(trial)}
         self._delete(_COMPILED, sorted(staged.keys() & recipes.keys() - usable))
         self._compiling = True
+        # The batches that follow are small, and the workers have the cores.
+        self._connection.execute("SET threads = 1")
         return sorted(changed - usable), len(usable)
 
     def holds_other_work(self) -> bool:
@@ -102,6 +104,7 @@ class Draft:
     def publish(self, meta: dict[str, str]) -> None:
         """Replace the index by the planned version."""
         new = self._work / "next.duckdb"
+        self._connection.execute("RESET threads")
         database.attach(self._connection, new, "new", writable=True)
         database.migrate(self._connection, "new")
         fresh = "SELECT trial, position FROM wanted SEMI JOIN stage.compilations USING (trial) WHERE ?"
