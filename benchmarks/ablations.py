@@ -1,7 +1,9 @@
 """SatIR with one part switched off at match time. The index stays as it is."""
 
-from collections.abc import Iterator
+import gc
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import lru_cache, partial
 from unittest.mock import patch
 
 from satir.matching.check import evidence, salience
@@ -15,16 +17,24 @@ WITHOUT_VERDICTS = "without Z3's verdicts"
 @contextmanager
 def _without_ontology() -> Iterator[None]:
     """A concept matches only itself."""
-    unlinked = dict.fromkeys(
+    answers: dict[str, Callable[..., object]] = dict.fromkeys(
         ("parents", "children", "causes", "effects", "definition", "excluded_by"), lambda *_: ()
     )
-    with (
-        patch.multiple(
-            Terminology, ancestors=lambda _, c: frozenset({c}), broader=lambda _, c: {c: 0}, **unlinked
-        ),
-        patch.object(searches, "under", lambda *_: ""),
-    ):
+    answers |= {"ancestors": lambda concept: frozenset({concept}), "broader": lambda concept: {concept: 0}}
+    # A property hides the cached function that an open terminology has under the same name.
+    unlinked = {name: property(partial(lambda own, _: own, answer)) for name, answer in answers.items()}
+    with patch.multiple(Terminology, create=True, **unlinked), patch.object(searches, "under", lambda *_: ""):
+        _forget()
         yield
+    _forget()
+
+
+def _forget() -> None:
+    """Empty every `lru_cache`, since many hold what follows from the ontology."""
+    cached = type(lru_cache(str))
+    for each in gc.get_objects():
+        if type(each) is cached:
+            each.cache_clear()
 
 
 @contextmanager
