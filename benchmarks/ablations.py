@@ -21,8 +21,11 @@ def _without_ontology() -> Iterator[None]:
         ("parents", "children", "causes", "effects", "definition", "excluded_by"), lambda *_: ()
     )
     answers |= {"ancestors": lambda concept: frozenset({concept}), "broader": lambda concept: {concept: 0}}
-    # A property hides the cached function that an open terminology has under the same name.
-    unlinked = {name: property(partial(lambda own, _: own, answer)) for name, answer in answers.items()}
+    # A property hides the cached function that a terminology sets under the same name.
+    unlinked = {
+        name: property(partial(lambda own, _: own, answer), lambda *_: None)
+        for name, answer in answers.items()
+    }
     with patch.multiple(Terminology, create=True, **unlinked), patch.object(searches, "under", lambda *_: ""):
         _forget()
         yield
