@@ -26,9 +26,8 @@ class Diseases:
         self._terminology = terminology
         told = [fact for fact in present if fact.source is not Source.DISCUSSION]
         self._sure = {fact.concept for fact in told if not fact.doubt}
-        self._kinds: dict[str, list[str]] = defaultdict(
-            list
-        )  # The record's concepts, under all that they are.
+        # The record's concepts, under all that they are.
+        self._kinds: dict[str, list[str]] = defaultdict(list)
         for concept in {fact.concept for fact in told}:
             for above in terminology.ancestors(concept):
                 self._kinds[above].append(concept)

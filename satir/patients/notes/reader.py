@@ -1,7 +1,7 @@
 """The default note reader: a grammar and cue tables, with nothing sent anywhere."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from satir.logic.atoms import FEMALE, Aspect
 from satir.patients.doubts import PRESENT_ILLNESS
 from satir.patients.notes.context.cues import NONE, Piece, Sense, pieces_of
 from satir.patients.notes.context.days import date_days
-from satir.patients.notes.context.passages import Passage, passages
+from satir.patients.notes.context.passages import passages
 from satir.patients.notes.context.years import date_years
 from satir.patients.notes.extract.affirmed import affirmed
 from satir.patients.notes.extract.cancer import Oncology
@@ -62,7 +62,14 @@ class RuleReader:
         read = list(passages(scanned, pronoun, age.amount.interval if age and age.amount else None))
         facts = [fact for fact in (age, sex) if fact]
         facts += [fact for result in layout.results for fact in result_facts(result)]
-        facts += _extracted(read, terminology)
+        for passage in read:
+            facts += statements(passage, terminology)
+            facts += measurements(passage)
+            facts += grades(passage, terminology)
+            facts += habits(passage)
+            facts += idioms(passage, terminology)
+            facts += implied_denials(passage, terminology)
+            facts += gestational_ages(passage)
         facts = settle_units(facts) + list(normal_panels(read, facts))
         facts += quitting(read, terminology)
         facts = with_serology(facts, read, terminology)
@@ -97,20 +104,6 @@ class RuleReader:
             date_years(pieces, calendar.today)
             date_days(pieces, calendar)
         return scanned
-
-
-def _extracted(read: Sequence[Passage], terminology: Terminology) -> list[Fact]:
-    """By passage, though each extractor takes them all in turn, which keeps its code in the processor's caches."""
-    by_extractor = (
-        [tuple(statements(each, terminology)) for each in read],
-        [tuple(measurements(each)) for each in read],
-        [tuple(grades(each, terminology)) for each in read],
-        [tuple(habits(each)) for each in read],
-        [tuple(idioms(each, terminology)) for each in read],
-        [tuple(implied_denials(each, terminology)) for each in read],
-        [tuple(gestational_ages(each)) for each in read],
-    )
-    return [fact for found in zip(*by_extractor, strict=True) for each in found for fact in each]
 
 
 def _spare_present_illness(fact: Fact, terminology: Terminology) -> Fact:

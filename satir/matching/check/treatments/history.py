@@ -27,7 +27,6 @@ class History:
         self, facts: Sequence[Fact], present: Sequence[Fact], absent: Sequence[Fact], terminology: Terminology
     ) -> None:
         self.facts, self.present, self.absent, self.terminology = facts, present, absent, terminology
-        self._under: dict[str, list[Course]] = {}
         self._related: dict[int, list[Course]] = {}
 
     @cached_property
@@ -111,11 +110,7 @@ class History:
         return self._regimen_of.get(id(course))
 
     def under(self, concept: str, besides: Sequence[str] = ()) -> list[Course]:
-        if concept not in self._kinds:
-            return []
-        if concept not in self._under:
-            self._under[concept] = [each for each in self.courses if concept in each.kinds]
-        courses = self._under[concept]
+        courses = self._under.get(concept, [])
         return [each for each in courses if each.kinds.isdisjoint(besides)] if besides else courses
 
     def related(self, course: Course) -> list[Course]:
@@ -238,8 +233,12 @@ class History:
         )
 
     @cached_property
-    def _kinds(self) -> frozenset[str]:
-        return frozenset[str]().union(*{each.kinds for each in self.courses})
+    def _under(self) -> dict[str, list[Course]]:
+        found = defaultdict(list)
+        for course in self.courses:
+            for kind in course.kinds:
+                found[kind].append(course)
+        return found
 
     @cached_property
     def _regimen_of(self) -> dict[int, Regimen]:
